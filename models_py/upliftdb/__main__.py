@@ -1,0 +1,5 @@
+import sys
+
+from upliftdb.cli import main
+
+sys.exit(main())

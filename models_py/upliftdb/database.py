@@ -1,0 +1,37 @@
+"""Opening DuckDB files and naming things in them."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import duckdb
+
+# Superset and Evidence embed DuckDB 1.4 or 1.5, which refuse a file in the 2.0 format.
+STORAGE_VERSION = "v1.0.0"
+
+
+def connect(file: Path | str = ":memory:", read_only: bool = False) -> duckdb.DuckDBPyConnection:
+    """A private connection: DuckDB would share one per path, even after the file was replaced."""
+    database = duckdb.connect(config={"autoinstall_known_extensions": False})
+    database.execute("set enable_progress_bar = false")
+    if file != ":memory:":
+        try:
+            attach(database, Path(file), "uplift_file", read_only)
+        except duckdb.Error:
+            database.close()
+            raise
+        database.execute("use uplift_file")
+    return database
+
+
+def attach(database: duckdb.DuckDBPyConnection, file: Path, name: str, read_only: bool) -> None:
+    option = "read_only" if read_only else f"storage_version '{STORAGE_VERSION}'"
+    database.execute(f"attach {literal(str(file))} as {name} (type duckdb, {option})")
+
+
+def quote(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"

@@ -1,0 +1,53 @@
+"""Read a finished run."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from upliftdb.database import connect, quote
+from upliftdb.errors import StudyError, listing, suggestion
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PREFIX = "uplift__"
+DATABASE = "results.duckdb"
+
+
+@dataclass(frozen=True)
+class Results:
+    """The results in a run's output folder. No file stays open between calls."""
+
+    folder: Path
+
+    @property
+    def database(self) -> Path:
+        return Path(self.folder) / DATABASE
+
+    def tables(self) -> list[str]:
+        """The names of the public tables."""
+        names = self.rows(
+            "select table_name from information_schema.tables "
+            "where table_schema = 'main' and starts_with(table_name, ?) order by 1",
+            PREFIX,
+        )
+        return [row["table_name"] for row in names]
+
+    def table(self, name: str) -> pd.DataFrame:
+        """A public table; `uplift__naive` and `naive` are the same one."""
+        name, known = PREFIX + name.removeprefix(PREFIX), self.tables()
+        if name not in known:
+            hint = suggestion(name, known) or f" There are {listing(known, 50)}."
+            raise StudyError(f"There is no table {name}.{hint}")
+        return self.query(f"select * from {quote(name)}")
+
+    def query(self, sql: str, *parameters: object) -> pd.DataFrame:
+        with connect(self.database, read_only=True) as database:
+            return database.execute(sql, parameters).df()
+
+    def rows(self, sql: str, *parameters: object) -> list[dict[str, Any]]:
+        """A query's result as plain Python values, with None for NULL."""
+        with connect(self.database, read_only=True) as database:
+            return database.execute(sql, parameters).to_arrow_table().to_pylist()
