@@ -1,0 +1,1 @@
+"""Uplift trees and forests, grown on histograms."""

@@ -1,0 +1,65 @@
+"""Features as 64 bins each, so that any split is a 64-bit set of the bins that go left."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from upliftdb.parallel import in_threads, slices
+from upliftdb.storage import storable
+
+BINS = 64
+# Holds gaps, and the levels of a category that are rare or new.
+MISSING = 0
+_ROWS_EXAMINED = 30_000
+
+
+@storable
+@dataclass(frozen=True)
+class Bins:
+    """Bin b holds the numbers above edges[b - 2] up to edges[b - 1], or the level edges[b - 1]."""
+
+    edges: np.ndarray
+    is_category: np.ndarray
+
+    @classmethod
+    def fit(cls, x: np.ndarray, is_category: np.ndarray) -> Bins:
+        edges = np.full((x.shape[1], BINS - 1), np.inf)
+        for column, values in enumerate(x[:: max(1, len(x) // _ROWS_EXAMINED)].T):
+            distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+            if is_category[column]:
+                found = np.sort(distinct[np.argsort(-counts, kind="stable")[: BINS - 1]])
+            elif len(distinct) < BINS:
+                found = distinct[:-1]
+            else:
+                # A value that fills many bins, such as zero, leaves them to the others.
+                reached = np.cumsum(np.minimum(counts, counts.sum() / BINS))
+                shares = np.arange(1, BINS - 1) / (BINS - 1)
+                found = np.unique(distinct[np.searchsorted(reached, shares * reached[-1])])
+            edges[column, : len(found)] = found
+        return cls(edges, is_category)
+
+    def apply(self, x: np.ndarray, n_jobs: int | None = None) -> np.ndarray:
+        binned = np.empty(x.shape, np.uint8)
+
+        def fill(rows: slice) -> None:
+            values = np.require(x[rows], np.float64, ["C", "W"])
+            _search(values, self.edges, self.is_category, binned[rows])
+
+        in_threads(fill, slices(len(x), 8192), n_jobs)
+        return binned
+
+
+@njit(cache=True, nogil=True)
+def _search(x: np.ndarray, edges: np.ndarray, is_category: np.ndarray, out: np.ndarray) -> None:
+    for row in range(x.shape[0]):
+        for column in range(x.shape[1]):
+            value, below = x[row, column], 0
+            for step in (32, 16, 8, 4, 2, 1):
+                below += step * (edges[column, below + step - 1] < value)
+            known = value == value
+            if is_category[column]:
+                known = below < BINS - 1 and edges[column, below] == value
+            out[row, column] = below + 1 if known else MISSING

@@ -1,0 +1,126 @@
+"""Cross-fitted LightGBM. The folds boost in step and stop together, on their pooled loss."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import lightgbm
+import numpy as np
+
+from upliftdb.errors import StudyError
+from upliftdb.learners import links
+from upliftdb.parallel import in_threads, thread_count
+
+_REPEATABLE = {"deterministic": True, "force_row_wise": True, "verbosity": -1}
+_BINNING = {"max_bin": 127, "feature_pre_filter": False, "bin_construct_sample_cnt": 30_000}
+_ROUNDS_A_STEP = 5
+_STEPS_OF_PATIENCE = 3
+
+
+@dataclass(frozen=True)
+class Trees:
+    """The shape of a boosted model."""
+
+    leaves: int
+    rate: float
+    leaf_share: float
+    most_rounds: int = 400
+    least_rounds: int = 0
+    random_splits: bool = False
+
+    def settings(self, rows: int) -> dict[str, Any]:
+        # More rows support larger steps and larger trees.
+        growth = float(np.clip(np.sqrt(rows / 50_000), 1, 3))
+        return {
+            "num_leaves": round(self.leaves * growth) if self.leaves > 2 else 2,
+            "learning_rate": min(self.rate * growth, 0.3),
+            "min_data_in_leaf": int(np.clip(rows * self.leaf_share, 8, 500)),
+            "feature_fraction": 0.7,
+            "extra_trees": self.random_splits,
+            "max_cat_to_onehot": 12,
+            "max_cat_threshold": 16,
+            "cat_smooth": 50,
+            "cat_l2": 200,
+            "lambda_l2": 2,
+        }
+
+
+def binned(x: np.ndarray, is_category: np.ndarray) -> lightgbm.Dataset:
+    categories = np.flatnonzero(is_category).tolist()
+    settings = _BINNING | _REPEATABLE | {"num_threads": thread_count()}
+    data = lightgbm.Dataset(x, np.zeros(len(x)), categorical_feature=categories, params=settings)
+    return data.construct()
+
+
+def boost(
+    data: lightgbm.Dataset,
+    link: links.Link,
+    targets: list[np.ndarray],
+    starts: list[np.ndarray],
+    weight: np.ndarray,
+    fold: np.ndarray,
+    trees: Trees,
+    seed: int,
+) -> list[str]:
+    """A model for each fold, as text; none if no tree improves on the raw scores in `starts`."""
+    settings = trees.settings(len(fold)) | _BINNING | _REPEATABLE
+    settings |= {
+        "objective": links.OBJECTIVES[link],
+        "num_threads": max(1, thread_count() // len(targets)),
+        "max_delta_step": 0 if link == "identity" else 2,
+    }
+
+    def part(k: int, rows: np.ndarray) -> lightgbm.Dataset:
+        subset = data.subset(np.flatnonzero(rows)).construct()  # type: ignore[arg-type]
+        subset.set_label(targets[k][rows]).set_weight(weight[rows])
+        return subset.set_init_score(starts[k][rows])
+
+    boosters, shares = [], []
+    for k in range(len(targets)):
+        held_out = fold == k
+        booster = lightgbm.Booster(settings | {"seed": seed + k}, part(k, ~held_out))
+        if held_out.any():
+            booster.add_valid(part(k, held_out), "held_out")
+        boosters.append(booster)
+        shares.append(weight[held_out].sum() / weight.sum())
+
+    def held_out_loss(booster: lightgbm.Booster) -> float:
+        return sum(result[2] for result in booster.eval_valid())
+
+    def step(booster: lightgbm.Booster) -> float:
+        for _ in range(_ROUNDS_A_STEP):
+            booster.update()
+        return held_out_loss(booster)
+
+    rounds, loss = 0, np.dot(shares, [held_out_loss(booster) for booster in boosters])
+    # A step has to earn about as much as a further parameter would.
+    worthwhile = 0.3 / len(fold) * (2 * loss if link == "identity" else 1)
+    for done in range(_ROUNDS_A_STEP, trees.most_rounds + 1, _ROUNDS_A_STEP):
+        now = np.dot(shares, in_threads(step, boosters))
+        if now < loss - worthwhile or done <= trees.least_rounds:
+            rounds, loss = done, now
+        elif done - rounds >= _STEPS_OF_PATIENCE * _ROUNDS_A_STEP:
+            break
+    return [booster.model_to_string(num_iteration=rounds) for booster in boosters] if rounds else []
+
+
+def boost_as_given(
+    x: np.ndarray,
+    is_category: np.ndarray,
+    link: links.Link,
+    target: np.ndarray,
+    weight: np.ndarray,
+    settings: dict[str, Any],
+    seed: int,
+) -> str:
+    """One model with the user's settings and LightGBM's defaults for the rest."""
+    own = {"objective": links.OBJECTIVES[link], "num_threads": thread_count()} | _REPEATABLE
+    if not {"seed", "random_state", "random_seed"} & set(settings):
+        own["seed"] = seed
+    categories = np.flatnonzero(is_category).tolist()
+    data = lightgbm.Dataset(x, target, weight=weight, categorical_feature=categories)
+    try:
+        return lightgbm.train(own | settings, data).model_to_string()
+    except (lightgbm.basic.LightGBMError, TypeError, ValueError) as error:
+        raise StudyError(f"LightGBM refuses the `lightgbm` settings: {error}".strip()) from None

@@ -1,0 +1,122 @@
+"""Cross-fitted lasso. Every fold's fit and its held-out loss come from per-fold Gram matrices."""
+
+from __future__ import annotations
+
+import warnings
+
+import numpy as np
+from sklearn import config_context
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import lasso_path
+
+from upliftdb.learners import links
+from upliftdb.parallel import slices
+
+_PENALTIES = np.geomspace(1, 0.002, 22)
+
+
+def linear_score(terms: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
+    """`coefficients` has the intercept first. Summed in order, so alike at any batch size."""
+    used = np.flatnonzero(coefficients[1:])
+    return np.einsum("ij,j->i", terms[:, used], coefficients[1:][used]) + coefficients[0]
+
+
+def held_out_score(terms: np.ndarray, coefficients: np.ndarray, fold: np.ndarray) -> np.ndarray:
+    raw = np.empty(len(terms))
+    for k, row in enumerate(coefficients):
+        raw[fold == k] = linear_score(terms[fold == k], row)
+    return raw
+
+
+def fit_intercepts(
+    link: links.Link, targets: list[np.ndarray], weight: np.ndarray, fold: np.ndarray, width: int
+) -> np.ndarray:
+    coefficients = np.zeros((len(targets), width + 1))
+    for k, target in enumerate(targets):
+        coefficients[k, 0] = links.to_raw(link, np.average(target, weights=weight * (fold != k)))
+    return coefficients
+
+
+def fit_lasso(
+    link: links.Link,
+    terms: np.ndarray,
+    targets: list[np.ndarray],
+    weight: np.ndarray,
+    fold: np.ndarray,
+    eager: bool = False,
+) -> np.ndarray:
+    """A row of coefficients for each fold, fitted to that fold's target without that fold's rows.
+
+    An `eager` fit keeps its strongest terms even where the held-out loss would drop them all.
+    """
+    best = fit_intercepts(link, targets, weight, fold, terms.shape[1])
+    if link == "identity":
+        return _least_squares(terms, targets, weight, fold, eager) if terms.size else best
+
+    # Newton's method, halving any step that makes the held-out loss worse.
+    y = targets[0]
+    raw = best[fold, 0]
+    loss = weight @ links.loss(link, y, raw)
+    for _ in range(12 if terms.size else 0):
+        mean = links.to_mean(link, raw)
+        slope = np.maximum(links.slope(link, mean), 1e-6)
+        working = [raw + (y - mean) / slope] * len(targets)
+        trial = _least_squares(terms, working, weight * slope, fold, eager)
+        trial_raw = held_out_score(terms, trial, fold)
+        for _ in range(4):
+            gain = loss - weight @ links.loss(link, y, trial_raw)
+            if gain > 0:
+                best, raw, loss = trial, trial_raw, loss - gain
+                break
+            trial, trial_raw = (trial + best) / 2, (trial_raw + raw) / 2
+        if gain < 2:
+            break
+    return best
+
+
+def _least_squares(
+    terms: np.ndarray, targets: list[np.ndarray], weight: np.ndarray, fold: np.ndarray, eager: bool
+) -> np.ndarray:
+    n_folds, width = len(targets), terms.shape[1] + 1
+    grams = np.zeros((n_folds, width, width))
+    moments = np.zeros((n_folds, width, n_folds))
+    for k in range(n_folds):
+        held_out = np.flatnonzero(fold == k)
+        for part in slices(len(held_out), 8192):
+            rows = held_out[part]
+            root = np.sqrt(weight[rows, None])
+            block = np.hstack([root, terms[rows] * root])
+            grams[k] += block.T @ block
+            moments[k] += block.T @ (np.column_stack([target[rows] for target in targets]) * root)
+
+    paths, losses = [], np.zeros(len(_PENALTIES))
+    for k in range(n_folds):
+        path = _path(grams.sum(0) - grams[k], moments[:, :, k].sum(0) - moments[k, :, k])
+        losses += np.sum(path * (grams[k] @ path), axis=0) - 2 * moments[k, :, k] @ path
+        paths.append(path)
+    first = 2 if eager else 0
+    return np.array(paths)[:, :, first + losses[first:].argmin()]
+
+
+def _path(gram: np.ndarray, moment: np.ndarray) -> np.ndarray:
+    """Coefficients (intercept first) by penalty."""
+    means, level = gram[0, 1:] / gram[0, 0], moment[0] / gram[0, 0]
+    covariance = gram[1:, 1:] / gram[0, 0] - np.outer(means, means)
+    covariance[np.diag_indices_from(covariance)] += 1e-4
+    signal = moment[1:] / gram[0, 0] - means * level
+    slopes = np.zeros((len(means), len(_PENALTIES)))
+    if (largest := np.abs(signal).max()) > 1e-12 * abs(level):
+        # As many made-up rows as terms, with the same Gram matrix, stand in for the data.
+        root = np.linalg.cholesky(covariance)
+        with warnings.catch_warnings(), config_context(skip_parameter_validation=True):
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            slopes = lasso_path(
+                root.T,
+                np.linalg.solve(root, signal),
+                alphas=largest * _PENALTIES / len(means),
+                precompute=covariance,
+                Xy=signal,
+                check_input=False,
+                max_iter=200,
+            )[1]
+    return np.vstack([level - means @ slopes, slopes])

@@ -1,0 +1,168 @@
+"""Meta-learners: each turns the effect of one arm into a target that a regressor can fit."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from upliftdb.learners import links
+from upliftdb.learners.boosting import Trees
+from upliftdb.learners.regressor import Fitter, Recipe, Regressor
+from upliftdb.learners.sample import Inputs
+from upliftdb.storage import storable
+
+_SMALL_TREES = Trees(leaves=5, rate=0.05, leaf_share=0.02)
+EFFECT = Recipe(linear=True, trees=_SMALL_TREES)
+
+_LINEAR = Recipe(linear=True, trees=None, eager=True)
+_STUMPS = Recipe(linear=False, trees=Trees(leaves=2, rate=0.1, leaf_share=0.03, least_rounds=10))
+_NICHES = Recipe(linear=False, trees=Trees(leaves=5, rate=0.06, leaf_share=0.02, least_rounds=10))
+_FURTHER = {"linear": _LINEAR, "stumps": _STUMPS, "niches": _NICHES}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One arm against the control, on some rows: what the shared models expect of them."""
+
+    propensity: np.ndarray
+    mu_control: np.ndarray
+    mu_treated: np.ndarray
+
+    @classmethod
+    def of(cls, arm: int, probability: np.ndarray, mu: np.ndarray) -> Comparison:
+        propensity = probability[:, arm] / (probability[:, arm] + probability[:, 0])
+        return cls(propensity.clip(1e-3, 1 - 1e-3), mu[:, 0], mu[:, arm])
+
+    @property
+    def pooled_mean(self) -> np.ndarray:
+        return self.mu_control + self.propensity * (self.mu_treated - self.mu_control)
+
+    def sensitivity(self, link: links.Link) -> np.ndarray:
+        """The uplift that one unit of effect on the log or log-odds scale amounts to."""
+        return np.maximum(links.slope(link, (self.mu_control + self.mu_treated) / 2), 0)
+
+
+@storable
+@dataclass(frozen=True)
+class Direct:
+    """uplift = slope * prediction + offset"""
+
+    model: Regressor
+    slope: float = 1.0
+    offset: float = 0.0
+
+    def predict(self, inputs: Inputs, fold: int, comparison: Comparison) -> np.ndarray:
+        return self.slope * self.model.predict(inputs, fold) + self.offset
+
+
+@storable
+@dataclass(frozen=True)
+class Relative:
+    """An effect on the log-odds or log scale, which is larger where the outcome is likelier."""
+
+    model: Regressor
+    link: links.Link
+
+    def predict(self, inputs: Inputs, fold: int, comparison: Comparison) -> np.ndarray:
+        return self.model.predict(inputs, fold) * comparison.sensitivity(self.link)
+
+
+@storable
+@dataclass(frozen=True)
+class Crossed:
+    on_controls: Regressor
+    on_treated: Regressor
+
+    def predict(self, inputs: Inputs, fold: int, comparison: Comparison) -> np.ndarray:
+        e = comparison.propensity
+        controls, treated = (m.predict(inputs, fold) for m in (self.on_controls, self.on_treated))
+        return e * controls + (1 - e) * treated
+
+
+Effect = Direct | Relative | Crossed
+
+
+@dataclass(frozen=True)
+class Pair:
+    """The training rows of one arm and the control."""
+
+    fitter: Fitter
+    y: np.ndarray
+    treated: np.ndarray
+    comparison: Comparison
+
+    @property
+    def treatment_residual(self) -> np.ndarray:
+        return self.treated - self.comparison.propensity
+
+    @property
+    def inverse_probability(self) -> np.ndarray:
+        """Capped, so that one row with no counterparts cannot dominate a fit."""
+        e = self.comparison.propensity
+        share = np.where(self.treated, self.treated.mean(), 1 - self.treated.mean())
+        return 1 / np.maximum(np.where(self.treated, e, 1 - e), share / 20)
+
+
+def r_learner(pair: Pair, recipe: Recipe = EFFECT) -> Direct:
+    """Residual on residual (Nie and Wager 2021)."""
+    target = (pair.y - pair.comparison.pooled_mean) / pair.treatment_residual
+    return Direct(pair.fitter.fit(recipe, target, pair.treatment_residual**2))
+
+
+def relative_learner(pair: Pair, recipe: Recipe, link: links.Link, y: np.ndarray) -> Relative:
+    """The R-learner for uplift = f(x) * sensitivity, weighting rows by their precision."""
+    sensitivity = pair.comparison.sensitivity(link)
+    sensitivity = np.maximum(sensitivity, 0.05 * sensitivity.mean() + 1e-300)
+    target = (y - pair.comparison.pooled_mean) / (pair.treatment_residual * sensitivity)
+    return Relative(pair.fitter.fit(recipe, target, pair.treatment_residual**2 * sensitivity), link)
+
+
+def dr_learner(pair: Pair) -> Direct:
+    """Regress the doubly robust score (Kennedy 2023)."""
+    mu_control, mu_treated = pair.comparison.mu_control, pair.comparison.mu_treated
+    residual = np.where(pair.treated, pair.y - mu_treated, mu_control - pair.y)
+    score = mu_treated - mu_control + residual * pair.inverse_probability
+    return Direct(pair.fitter.fit(EFFECT, score))
+
+
+def x_learner(pair: Pair, plain: Inputs, control: Regressor, treated: Regressor) -> Crossed:
+    """Regress each row's gap to its imputed other outcome (Künzel et al. 2019).
+
+    Each fold's member imputes with that fold's outcome models. Held-out imputations would have
+    seen the fold, and `auto` would mistake that for skill.
+    """
+    sample, models = pair.fitter.sample, []
+    for rows, other_arm, sign in ((~pair.treated, treated, -1), (pair.treated, control, 1)):
+        inputs = plain.take(rows)
+        gaps = [sign * (pair.y[rows] - other_arm.predict(inputs, k)) for k in range(sample.n_folds)]
+        models.append(pair.fitter.on(sample.take(rows)).fit(EFFECT, gaps))
+    return Crossed(*models)
+
+
+def class_transform(pair: Pair, link: links.Link) -> Direct:
+    """Classify [y = w] (Jaskowski and Jaroszewicz 2012), or regress the transformed outcome."""
+    recipe = Recipe(linear=False, trees=_SMALL_TREES)
+    if link != "logit":
+        target = np.where(pair.treated, pair.y, -pair.y) * pair.inverse_probability
+        return Direct(pair.fitter.fit(recipe, target))
+    is_even = np.ptp(pair.comparison.propensity) == 0 and abs(np.sum(2 * pair.treated - 1)) <= 1
+    weight = 1.0 if is_even else pair.inverse_probability
+    return Direct(pair.fitter.fit(recipe, 1.0 * (pair.y == pair.treated), weight, "logit"), 2, -1)
+
+
+def further_candidates(pair: Pair, link: links.Link) -> dict[str, Effect]:
+    """R-learners that only `auto` uses: simple shapes, on each scale that suits the outcome."""
+    found: dict[str, Effect] = {name: r_learner(pair, each) for name, each in _FURTHER.items()}
+    if pair.y.min() < 0 or pair.y.max() == 0:
+        return found
+    link = "logit" if link == "logit" else "log"
+    outcomes = {"relative": pair.y}
+    if link == "log" and np.mean(pair.y == 0) > 0.5:
+        # Whether someone buys is less noisy than how much, and often carries the whole effect.
+        outcomes["incidence"] = (pair.y > 0) * pair.y[pair.y > 0].mean()
+    found["proportional"] = relative_learner(pair, Recipe(linear=False, trees=None), link, pair.y)
+    for scale, y in outcomes.items():
+        for name, recipe in _FURTHER.items():
+            found[f"{scale}_{name}"] = relative_learner(pair, recipe, link, y)
+    return found

@@ -1,0 +1,142 @@
+"""The one supervised model that every learner is made of: trees boosted from a lasso fit.
+
+Trees alone need many rows to draw a slope, and the error that they leave biases effects on
+observational data.
+"""
+
+from __future__ import annotations
+
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+import lightgbm
+import numpy as np
+
+from upliftdb.learners import boosting, lasso, links
+from upliftdb.learners.boosting import Trees
+from upliftdb.learners.sample import NEW, Inputs, Sample
+from upliftdb.parallel import thread_count
+from upliftdb.storage import storable
+
+
+@dataclass(frozen=True)
+class Recipe:
+    linear: bool
+    trees: Trees | None
+    # Let the trees split on the linear score, and so bend it.
+    bends: bool = False
+    eager: bool = False
+
+
+@storable
+@dataclass(frozen=True)
+class Regressor:
+    """A member for each fold. New rows get their mean, or a last member fitted on all rows."""
+
+    link: links.Link
+    coefficients: np.ndarray
+    trees: list[str]
+    bends: bool = False
+    has_full_member: bool = False
+    scale: float = 1.0
+
+    @functools.cached_property
+    def _boosters(self) -> list[lightgbm.Booster]:
+        return [lightgbm.Booster(model_str=text) for text in self.trees]
+
+    def predict(self, inputs: Inputs, fold: int) -> np.ndarray:
+        if fold != NEW or self.has_full_member:
+            return self._member(inputs, fold)
+        members = range(len(self.coefficients))
+        return np.mean([self._member(inputs, member) for member in members], axis=0)
+
+    def _member(self, inputs: Inputs, member: int) -> np.ndarray:
+        raw = lasso.linear_score(inputs.terms, self.coefficients[member])
+        if self.trees:
+            x = np.column_stack([inputs.x, raw]) if self.bends else inputs.x
+            raw = raw + self._boosters[member].predict(x, raw_score=True, num_threads=thread_count())
+        return links.to_mean(self.link, raw) * self.scale
+
+
+@dataclass(frozen=True)
+class Fitter:
+    """Fits regressors to targets on one sample, which it bins once."""
+
+    sample: Sample
+    seed: int
+    # The user's LightGBM settings, which replace every recipe that has trees.
+    given: dict[str, Any] | None = None
+
+    @functools.cached_property
+    def _binned(self) -> lightgbm.Dataset:
+        return boosting.binned(self.sample.inputs.x, self.sample.inputs.is_category)
+
+    def on(self, sample: Sample) -> Fitter:
+        return Fitter(sample, self.seed, self.given)
+
+    def fit(
+        self,
+        recipe: Recipe,
+        target: np.ndarray | list[np.ndarray],
+        weight: np.ndarray | float = 1.0,
+        link: links.Link = "identity",
+    ) -> Regressor:
+        """`target` may be a list that has a different target for each fold's member."""
+        inputs, fold = self.sample.inputs, self.sample.fold
+        targets = target if isinstance(target, list) else [target] * self.sample.n_folds
+        weight = self.sample.weight * weight
+        weight = weight / weight.mean()
+        varies = len(np.unique(fold)) > 1 and np.ptp(targets[0]) > 0
+        if not varies:
+            level = np.zeros((self.sample.n_folds, inputs.terms.shape[1] + 1))
+            level[:, 0] = np.average(targets[0], weights=weight)
+            return Regressor("identity", level, [])
+        if self.given is not None and recipe.trees:
+            return self._fit_as_given(targets, weight, "logit" if link == "logit" else "identity")
+
+        # On a standard scale, the fit does not depend on the outcome's unit.
+        scale = 1.0
+        if link != "logit":
+            scale = float(targets[0].std() if link == "identity" else _typical(targets[0]))
+            targets = [np.asarray(each / scale, np.float32) for each in targets]
+        if recipe.linear:
+            start = lasso.fit_lasso(link, inputs.terms, targets, weight, fold, recipe.eager)
+        else:
+            start = lasso.fit_intercepts(link, targets, weight, fold, inputs.terms.shape[1])
+        if not recipe.trees:
+            return Regressor(link, start, [], scale=scale)
+
+        starts = [lasso.linear_score(inputs.terms, row) for row in start]
+        bends = recipe.bends and bool(start[:, 1:].any())
+        if bends:
+            x = np.column_stack([inputs.x, np.choose(fold, starts)])
+            data = boosting.binned(x, np.append(inputs.is_category, False))
+        else:
+            data = self._binned
+        trees = boosting.boost(data, link, targets, starts, weight, fold, recipe.trees, self.seed)
+        return Regressor(link, start, trees, bends, scale=scale)
+
+    def _fit_as_given(
+        self, targets: list[np.ndarray], weight: np.ndarray, link: links.Link
+    ) -> Regressor:
+        inputs, fold = self.sample.inputs, self.sample.fold
+        trees = [
+            boosting.boost_as_given(
+                inputs.x[fold != k],
+                inputs.is_category,
+                link,
+                target[fold != k],
+                weight[fold != k],
+                self.given or {},
+                self.seed,
+            )
+            for k, target in enumerate([*targets, np.mean(targets, axis=0)])
+        ]
+        start = np.zeros((len(trees), inputs.terms.shape[1] + 1))
+        return Regressor(link, start, trees, has_full_member=True)
+
+
+def _typical(amounts: np.ndarray) -> float:
+    """The unit in which an amount's variance is about its mean, as a Poisson count's is."""
+    return float(amounts.var() / amounts.mean())

@@ -1,0 +1,93 @@
+"""The rows that learners are fitted on, and the rows that they score."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from upliftdb.learners.design import Design
+from upliftdb.parallel import slices
+
+# The key of a row that no model was fitted on.
+NEW = -1
+_CELLS_A_BATCH = 1_000_000
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The same rows as trees see them (`x`: NaN if missing, categories as codes) and as terms."""
+
+    x: np.ndarray
+    is_category: np.ndarray
+    terms: np.ndarray
+
+    def take(self, rows: np.ndarray) -> Inputs:
+        if rows.dtype == bool and rows.all():
+            return self
+        return replace(self, x=self.x[rows], terms=self.terms[rows])
+
+    def extended(self, columns: np.ndarray) -> Inputs:
+        """With further numeric columns, which should be on a scale of about 1."""
+        columns = columns.reshape(len(self.x), -1)
+        return Inputs(
+            np.hstack([self.x, columns]),
+            np.append(self.is_category, np.zeros(columns.shape[1], bool)),
+            np.hstack([self.terms, columns], dtype=np.float32),
+        )
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Training rows. Those of one cluster share a `key`, which fixes their fold and their trees."""
+
+    inputs: Inputs
+    arm: np.ndarray
+    key: np.ndarray
+    weight: np.ndarray
+    n_arms: int
+    n_folds: int
+
+    @property
+    def fold(self) -> np.ndarray:
+        return self.key % self.n_folds
+
+    def take(self, rows: np.ndarray) -> Sample:
+        return replace(
+            self,
+            inputs=self.inputs.take(rows),
+            arm=self.arm[rows],
+            key=self.key[rows],
+            weight=self.weight[rows],
+        )
+
+    def extended(self, columns: np.ndarray) -> Sample:
+        return replace(self, inputs=self.inputs.extended(columns))
+
+
+def fold_count(rows: int) -> int:
+    """Divisors of 12: keys are balanced within each arm modulo 12."""
+    return 6 if rows < 10_000 else 4 if rows < 300_000 else 2
+
+
+def by_fold(sample: Sample, predict: Callable[[Inputs, int], np.ndarray]) -> np.ndarray:
+    """Each row's prediction by the models that were fitted without it."""
+    fold = sample.fold
+    parts = [predict(sample.inputs.take(fold == k), int(k)) for k in np.unique(fold)]
+    result = np.empty((len(fold), *parts[0].shape[1:]))
+    for k, part in zip(np.unique(fold), parts, strict=True):
+        result[fold == k] = part
+    return result
+
+
+def batches(
+    design: Design, x: np.ndarray, key: np.ndarray, n_folds: int
+) -> Iterator[tuple[np.ndarray, Inputs, int]]:
+    """Row positions, their inputs, and the one fold that all were held out in, or NEW."""
+    for part in slices(len(x), max(1000, _CELLS_A_BATCH // max(x.shape[1], 1))):
+        folds = np.where(key[part] == NEW, NEW, key[part] % n_folds)
+        for fold in np.unique(folds):
+            rows = np.flatnonzero(folds == fold) + part.start
+            values = np.asarray(x[rows], np.float64)
+            yield rows, Inputs(values, design.is_category, design.terms(values)), int(fold)
