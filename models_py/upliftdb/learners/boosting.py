@@ -76,19 +76,20 @@ def boost(
         subset.set_label(targets[k][rows]).set_weight(weight[rows])
         return subset.set_init_score(starts[k][rows])
 
-    boosters, shares = [], []
-    for k in range(len(targets)):
-        held_out = fold == k
-        booster = lightgbm.Booster(settings | {"seed": seed + k}, part(k, ~held_out))
-        if held_out.any():
-            booster.add_valid(part(k, held_out), "held_out")
-        boosters.append(booster)
-        shares.append(weight[held_out].sum() / weight.sum())
+    folds = np.unique(fold)
+    training = [part(k, fold != k) for k in range(len(targets))]
+    held_out = [part(k, fold == k) for k in folds]
+    boosters = [lightgbm.Booster(settings | {"seed": seed + k}, t) for k, t in enumerate(training)]
+    for k, rows in zip(folds, held_out, strict=True):
+        boosters[k].add_valid(rows, "held_out")
+    shares = np.bincount(fold, weight, len(targets)) / weight.sum()
 
     def held_out_loss(booster: lightgbm.Booster) -> float:
         return sum(result[2] for result in booster.eval_valid())
 
     def step(booster: lightgbm.Booster) -> float:
+        # LightGBM keeps its log level for each thread.
+        booster.reset_parameter({"verbosity": -1})
         for _ in range(_ROUNDS_A_STEP):
             booster.update()
         return held_out_loss(booster)

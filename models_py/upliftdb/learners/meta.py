@@ -13,7 +13,7 @@ from upliftdb.learners.sample import Inputs
 from upliftdb.storage import storable
 
 _SMALL_TREES = Trees(leaves=5, rate=0.05, leaf_share=0.02)
-EFFECT = Recipe(linear=True, trees=_SMALL_TREES)
+EFFECT = Recipe(linear=True, trees=_SMALL_TREES, bends=True)
 
 _LINEAR = Recipe(linear=True, trees=None, eager=True)
 _STUMPS = Recipe(linear=False, trees=Trees(leaves=2, rate=0.1, leaf_share=0.03, least_rounds=10))

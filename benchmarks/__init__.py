@@ -1,0 +1,1 @@
+"""Measurements against peers and against known truth. `make bench` runs them."""
