@@ -1,0 +1,103 @@
+{#- How to read each column of `source` that the study types (upliftdb.plan has the readings).
+    For new rows, `trained` is the training data's profile: its kinds hold, and it breaks ties. -#}
+{% macro profile_columns(source, study, trained=none) %}
+    {%- set names, columns = [], [] -%}
+    {%- set kinds = uplift.column_kinds(source) -%}
+    {%- for name, kind in kinds.items() if name in study.readings -%}
+        {%- do columns.append([names | length if kind == 'text' else none, name, study.readings[name], kind]) -%}
+        {%- do names.append(name) if kind == 'text' -%}
+    {%- endfor -%}
+    with
+
+    wanted as (
+        {{ uplift.constants(
+            {'column_id': 'int', 'column_name': 'string', 'reading': 'string', 'stored_kind': 'string'},
+            columns
+        ) }}
+    ),
+
+    shapes as ({{ uplift.count_shapes(source, names, study) }}),
+
+    counts as (
+        select
+            column_name,
+            reading,
+            stored_kind,
+            {%- for shape in [
+                'bit', 'whole', 'code', 'amount', 'dot', 'comma', 'dot_or_thousand', 'comma_or_thousand',
+                'truth', 'date', 'dmy', 'mdy', 'dmy_or_mdy',
+            ] %}
+            sum(case when shape = '{{ shape }}' then n else 0 end) as n_{{ shape }},
+            {%- endfor %}
+            sum(case when shape != 'missing' then n else 0 end) as n_known,
+            sum(case when is_plain then n else 0 end) as n_plain,
+            min(cell) filter (where shape like '%or%' and shape != 'word') as example
+        from wanted
+        left join shapes using (column_id)
+        group by column_name, reading, stored_kind
+    ),
+
+    evidence as (
+        select
+            *,
+            n_bit + n_whole + n_code + n_amount + n_dot + n_comma + n_dot_or_thousand + n_comma_or_thousand
+                as n_numbers,
+            n_date + n_dmy + n_mdy + n_dmy_or_mdy as n_dates,
+            -- The share of values that must fit a type for the column to take it.
+            case reading when 'lossless' then n_known else floor(n_known / 2) + 1 end as needed,
+            sum(case when 2 * (n_dot + n_comma) > n_known then sign(n_dot - n_comma) else 0 end) over ()
+                as dot_elsewhere,
+            sum(sign(n_dmy - n_mdy)) over () as dmy_elsewhere
+        from counts
+    ),
+
+    decided as (
+        select
+            evidence.*,
+            coalesce({{ 'trained.kind,' if trained }} case
+                when stored_kind != 'text' then stored_kind
+                when n_truth > 0 and n_truth + n_bit = n_known then 'truth'
+                when reading = 'number' and n_truth > 0 and n_truth + n_bit >= needed then 'truth'
+                when reading = 'lossless' and n_code > 0 then 'text'
+                when n_known > 0 and n_bit + n_whole = n_known then 'whole'
+                when reading = 'number' or n_known = 0 or n_numbers >= needed then 'number'
+                when n_dates >= needed then 'date'
+                else 'text'
+            end) as kind,
+            coalesce({{ uplift.literal(study.source.decimal) }}, case
+                when n_dot != n_comma then case when n_dot > n_comma then '.' else ',' end
+                when n_dot_or_thousand + n_comma_or_thousand = 0 then '.'
+                when n_comma_or_thousand = 0 and format.decimal_mark = '.' then '.'
+                when dot_elsewhere != 0 then case when dot_elsewhere > 0 then '.' else ',' end
+            end) as decimal_mark,
+            coalesce({{ uplift.literal(study.source.date_order) }}, case
+                when n_dmy != n_mdy then case when n_dmy > n_mdy then 'dmy' else 'mdy' end
+                when dmy_elsewhere != 0 then case when dmy_elsewhere > 0 then 'dmy' else 'mdy' end
+            end{{ ', trained.date_order' if trained }}) as date_order
+        from evidence
+        cross join (select _uplift_decimal as decimal_mark from {{ source }} limit 1) as format
+        {% if trained %}left join {{ trained }} as trained using (column_name){% endif %}
+    )
+
+    select
+        column_name,
+        case when kind = 'whole' and n_bit + n_whole < n_known then 'number' else kind end as kind,
+        decimal_mark,
+        date_order,
+        n_plain = n_numbers and coalesce(decimal_mark, '.') = '.' as is_plain,
+        case
+            when kind in ('whole', 'number') and decimal_mark is null
+                then printf(
+                    {{ uplift.literal("In column '%s', '%s' could be a decimal or thousands. "
+                        ~ 'Set source.decimal to "." or ",".') }},
+                    column_name, example
+                )
+            when kind = 'date' and n_dmy_or_mdy > 0 and date_order is null
+                then printf(
+                    {{ uplift.literal("In column '%s', '%s' could be day or month first. "
+                        ~ 'Set source.date_order to dmy or mdy.') }},
+                    column_name, example
+                )
+        end as problem
+    from decided
+{% endmacro %}

@@ -1,0 +1,83 @@
+{#- The rows of `relation` with `<column>_so_far` for each of `columns`: its sum within `keys`, down
+    to and including the row, by `score` descending and then by `ties`. -#}
+{% macro running_totals(relation, keys, score, columns, ties=[]) -%}
+    {{ adapter.dispatch('running_totals', 'uplift')(relation, keys, score, columns, ties) }}
+{%- endmacro %}
+
+
+{#- DuckDB streams a window that has no order or partition of its own. One sort and that window
+    take a third of the time of the plain form; tests/ranks_follow_scores.sql guards the order. -#}
+{% macro default__running_totals(relation, keys, score, columns, ties) %}
+    with
+
+    earlier as (
+        select
+            {{ keys | join(', ') }}
+            {%- for column in columns %},
+            sum(sum(cast({{ column }} as double))) over (
+                order by {{ keys | join(', ') }} rows between unbounded preceding and 1 preceding
+            ) as {{ column }}_earlier
+            {%- endfor %}
+        from {{ relation }}
+        group by {{ keys | join(', ') }}
+    ),
+
+    streamed as (
+        select
+            *
+            {%- for column in columns %},
+            sum(cast({{ column }} as double)) over (rows unbounded preceding) as {{ column }}_streamed
+            {%- endfor %}
+        from (select * from {{ relation }} order by {{ (keys + [score ~ ' desc'] + ties) | join(', ') }})
+    )
+
+    select
+        streamed.*
+        {%- for column in columns %},
+        {{ column }}_streamed - coalesce({{ column }}_earlier, 0) as {{ column }}_so_far
+        {%- endfor %}
+    from streamed
+    inner join earlier using ({{ keys | join(', ') }})
+{% endmacro %}
+
+
+{#- A window runs in one task for each partition, so the rows are cut into slices of the score that
+    are 0.1% wide, and only the slices' totals share a task. -#}
+{% macro spark__running_totals(relation, keys, score, columns, ties) %}
+    with
+
+    sliced as (
+        select
+            *,
+            case
+                when {{ score }} = 0 then 0
+                else sign({{ score }}) * floor(1e3 * (ln(abs({{ score }})) + 750))
+            end as score_slice
+        from {{ relation }}
+    ),
+
+    earlier as (
+        select
+            {{ keys | join(', ') }},
+            score_slice
+            {%- for column in columns %},
+            sum(sum(cast({{ column }} as double))) over (
+                partition by {{ keys | join(', ') }} order by score_slice desc
+                rows between unbounded preceding and 1 preceding
+            ) as {{ column }}_earlier
+            {%- endfor %}
+        from sliced
+        group by {{ keys | join(', ') }}, score_slice
+    )
+
+    select
+        sliced.*
+        {%- for column in columns %},
+        coalesce({{ column }}_earlier, 0) + sum(cast({{ column }} as double)) over (
+            partition by {{ keys | join(', ') }}, score_slice
+            order by {{ ([score ~ ' desc'] + ties) | join(', ') }} rows unbounded preceding
+        ) as {{ column }}_so_far
+        {%- endfor %}
+    from sliced
+    inner join earlier using ({{ keys | join(', ') }}, score_slice)
+{% endmacro %}

@@ -1,0 +1,90 @@
+-- Each feature's bands: a category's levels; a number's values if it has ten at most, else its
+-- tenths among about 100,000 rows. A band holds the values above the last band's `up_to`.
+{% set features = ref('uplift', 'int_uplift__features') %}
+{% set ids, columns = [], [] %}
+{% for feature in uplift.fetch(features, rest="where kind != 'category'") %}
+    {% do ids.append(feature.feature_id) %}{% do columns.append('f' ~ feature.feature_id) %}
+{% endfor %}
+
+with
+
+cells as (
+    select {{ uplift.stack('position', {'feature_id': ids or [0], 'value': columns or ['cast(null as double)']}) }}
+    from {{ ref('uplift', 'int_uplift__units') }}
+    where draw * (select max(n_units) from {{ ref('uplift', 'int_uplift__arms') }}) < 1e5
+),
+
+tenths as (
+    select
+        feature_id,
+        count(distinct value) <= 10 as is_discrete,
+        max(value) as highest,
+        {% for tenth in range(1, 10) %}
+            percentile_disc({{ tenth / 10 }}) within group (order by value) as tenth_{{ tenth }}{{ ',' if not loop.last }}
+        {% endfor %}
+    from cells
+    where value is not null
+    group by feature_id
+),
+
+tops as (
+    select distinct
+        feature_id,
+        is_discrete,
+        value,
+        value = highest as is_last
+    from cells
+    inner join tenths using (feature_id)
+    where
+        value is not null
+        and (is_discrete or value in (highest{% for tenth in range(1, 10) %}, tenth_{{ tenth }}{% endfor %}))
+),
+
+written as (
+    select
+        tops.*,
+        case
+            when kind = 'date' then replace(cast({{ uplift.from_days('value') }} as string), ' 00:00:00', '')
+            else {{ uplift.number_text("cast(printf('%.10g', value) as double)") }}
+        end as top
+    from tops
+    inner join {{ features }} using (feature_id)
+),
+
+numbers as (
+    select
+        *,
+        row_number() over (partition by feature_id order by value) - 1 as band,
+        lag(top) over (partition by feature_id order by value) as bottom
+    from written
+)
+
+select
+    feature_id,
+    cast(band as int) as band,
+    case when not is_last then value end as up_to,
+    case
+        when is_discrete then top
+        when bottom is null then 'up to ' || top
+        when is_last then 'over ' || bottom
+        else 'over ' || bottom || ' to ' || top
+    end as level
+from numbers
+
+union all
+
+select distinct
+    feature_id,
+    least(coalesce(code, {{ uplift.other_band() }}), {{ uplift.other_band() }}) as band,
+    cast(null as double) as up_to,
+    case when code < {{ uplift.other_band() }} then level else '(other)' end as level
+from {{ ref('uplift', 'int_uplift__spellings') }}
+
+union all
+
+select
+    feature_id,
+    -1 as band,
+    cast(null as double) as up_to,
+    '(missing)' as level
+from {{ features }}

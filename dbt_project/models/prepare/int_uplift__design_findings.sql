@@ -1,0 +1,108 @@
+-- Signs that the comparison is not what the study says. Each stops a run unless it is allowed.
+{% set study = uplift.study() %}
+
+with
+
+arms as (
+    select * from {{ ref('uplift', 'int_uplift__arms') }}
+),
+
+-- Counted before rows are dropped for a missing outcome, and by cluster where there are clusters.
+assigned as (
+    select
+        case when cluster is not null then split_key % 100000 end as cluster_id,
+        arm_id as given_arm,
+        count(*) as n
+    from {{ ref('uplift', 'int_uplift__accounted_rows') }}
+    where reason in ('used', 'no outcome') and {{ 'true' if study.treatment.shares else 'false' }}
+    group by all
+),
+
+excesses as (
+    select
+        arm,
+        planned_share,
+        n_treated_arms,
+        cluster_id,
+        sum(assigned.n) as n,
+        sum(assigned.n * (cast(given_arm = arm_id as int) - planned_share)) as excess
+    from assigned cross join arms
+    group by arm, planned_share, n_treated_arms, cluster_id
+),
+
+ratios as (
+    select
+        arm,
+        planned_share,
+        planned_share + sum(excess) / sum(n) as share,
+        case when n_treated_arms > 1 then n_treated_arms + 1 else 1 end as n_tests,
+        sum(excess) / nullif(sqrt(sum(greatest(
+            n * planned_share * (1 - planned_share), case when cluster_id is not null then excess * excess end
+        ))), 0) as z
+    from excesses
+    group by arm, planned_share, n_treated_arms
+),
+
+balance as (
+    select
+        *,
+        count(p_value) over () as n_tests
+    from {{ ref('uplift', 'int_uplift__balance') }}
+    where sample = '{{ 'weighted' if study.treatment.assignment_probability else 'raw' }}'
+)
+
+select
+    'sample_ratio' as check_name,
+    max_by(arm, abs(z)) as subject,
+    printf(
+        {{ uplift.literal("Arm '%s' has %.1f%% of the rows where %.1f%% was planned, which is beyond chance. "
+            ~ 'Rows were lost or assigned wrongly: find out which, or correct treatment.shares.') }},
+        max_by(arm, abs(z)), 100 * max_by(share, abs(z)), 100 * max_by(planned_share, abs(z))
+    ) as message
+from ratios
+where {{ uplift.p_value('z', '1e7') }} * n_tests < 0.001
+having count(*) > 0
+
+union all
+
+select 'balance', feature, printf(
+    {{ uplift.literal("Feature '%s' differs between '%s' and the control beyond chance (standardised difference "
+        ~ '%.2f). If it was measured after treatment, remove it; if treatment was not random, set design: observational.') }},
+    feature, max_by(arm, abs(smd)), max_by(smd, abs(smd))
+)
+from balance
+inner join (select arm_id, arm from arms) as names using (arm_id)
+where p_value * n_tests < 0.001 and abs(smd) > 0.1 and '{{ study.design }}' = 'randomized'
+group by feature
+
+union all
+
+select 'leakage', feature, printf(
+    {{ uplift.literal("Feature '%s' gives away %s, so it was not known before treatment. Remove it from features.") }},
+    feature, max_by(target, explained)
+)
+from {{ ref('uplift', 'int_uplift__leaks') }}
+where explained > 0.98
+group by feature
+
+union all
+
+-- Weighted by 1 / probability, each arm's rows should add up to all the rows.
+select 'probabilities', arm, printf(
+    {{ uplift.literal("By treatment.assignment_probability, the rows of arm '%s' stand for %,.0f units, but the study "
+        ~ 'has %,d. Log the probability of the arm that each row got, and use `where` to keep the units that could '
+        ~ 'have got every arm.') }},
+    arm, n_implied, n_units
+)
+from arms
+where abs(n_implied - n_units) > 0.05 * n_units + 4 * sqrt(n_implied_squares * n / nullif(n_groups, 0))
+
+union all
+
+select 'overlap', {{ uplift.literal(study.treatment.column) }}, printf(
+    'The arms are too unlike to compare: for the effect on the treated, %s. %s',
+    min(reason) filter (where estimand = 'att'),
+    'Remove features that were set by the treatment, or use `where` to keep units that could be in either arm.'
+)
+from {{ ref('uplift', 'uplift__support') }}
+having not bool_or(is_supported)

@@ -1,0 +1,63 @@
+-- Sums of each feature by sample, comparison, side, band and pool of clusters.
+{% set study = uplift.study() %}
+{% set encoded = ref('uplift', 'int_uplift__encoded') %}
+
+with
+
+-- Weights that are the same for every comparison: none, and those of logged probabilities.
+unit_weights as (
+    select
+        units.*,
+        sample,
+        cast(null as int) as arm_id,
+        case when sample = 'raw' then 1e0 else 1 / nullif(logged_probability, 0) end as weight
+    from {{ encoded }} as units
+    cross join (
+        values ('raw'){{ ", ('weighted')" if study.treatment.assignment_probability }}
+    ) as samples (sample)
+),
+
+-- Controls made to resemble an arm's treated units, by matching or by their odds of treatment.
+comparison_weights as (
+    select
+        units.*,
+        sample,
+        arm_id,
+        case
+            when sample = 'matched' then match_weight
+            when lacks_controls then 0
+            when units.given_arm > 0 then 1
+            else logistic_p_treated / logistic_p_control
+        end as weight
+    from {{ encoded }} as units
+    inner join {{ ref('uplift', 'int_uplift__assignment') }} as assignment using (row_id)
+    cross join (values ('matched'), ('weighted')) as samples (sample)
+    where units.given_arm in (0, arm_id)
+),
+
+weighted as (
+    select * from unit_weights
+    {% if study.design == 'observational' %}
+        union all
+        select * from comparison_weights
+    {% endif %}
+),
+
+feature_rows as (
+    {{ uplift.feature_rows('weighted', ['sample', 'arm_id', 'given_arm', 'cluster_id', 'weight']) }}
+)
+
+select
+    sample,
+    arm_id,
+    given_arm,
+    feature_id,
+    band,
+    cluster_id % 200 as cluster_id,
+    {{ uplift.moments('coalesce(value, 0)', 'weight') }},
+    coalesce(sum(weight * value * value), 0) as wyy,
+    min(value) as lowest,
+    max(value) as highest
+from feature_rows
+where weight > 0
+group by sample, arm_id, given_arm, feature_id, band, cluster_id % 200

@@ -1,0 +1,64 @@
+-- The share of each outcome's variance, and of each arm's, that one feature explains, by its bands
+-- or by a straight line, among about 20,000 rows.
+{% set study = uplift.study() %}
+{% set names, targets = [], [] %}
+{% for outcome in study.outcomes %}
+    {% do names.append([loop.index0, "the outcome '" ~ outcome.column ~ "'"]) %}
+    {% do targets.append('y' ~ loop.index0) %}
+{% endfor %}
+{% do names.append([targets | length, 'the treatment']) %}
+
+with
+
+sampled as (
+    select
+        *,
+        {{ uplift.stack('target_id', {'y': targets + ['cast(given_arm > 0 as double)']}) }}
+    from {{ ref('uplift', 'int_uplift__encoded') }}
+    where draw * (select max(n_units) from {{ ref('uplift', 'int_uplift__arms') }}) < 2e4
+),
+
+feature_rows as (
+    {{ uplift.feature_rows('sampled', ['target_id', 'y']) }}
+),
+
+bands as (
+    select
+        feature_id,
+        target_id,
+        count(*) as n,
+        count(*) filter (where y != 0) as n_nonzero,
+        sum(y) as y,
+        sum(y * y) as yy,
+        sum(coalesce(value, 0)) as x,
+        sum(power(coalesce(value, 0), 2)) as xx,
+        sum(coalesce(value, 0) * y) as xy
+    from feature_rows
+    where y is not null
+    group by feature_id, target_id, band
+),
+
+sums as (
+    select
+        feature_id,
+        target_id,
+        sum(n) as n,
+        count(*) as n_bands,
+        sum(yy - y * y / n) as within,
+        {{ uplift.beyond_rounding('sum(yy) - power(sum(y), 2) / sum(n)', 'sum(yy)') }} as syy,
+        {{ uplift.beyond_rounding('sum(xx) - power(sum(x), 2) / sum(n)', 'sum(xx)') }} as sxx,
+        sum(xy) - sum(x) * sum(y) / sum(n) as sxy,
+        sum(n_nonzero) as n_nonzero
+    from bands
+    group by feature_id, target_id
+)
+
+select
+    feature,
+    target,
+    greatest(1 - within / (n - n_bands) / (syy / (n - 1)), sxy * sxy / sxx / syy) as explained
+from sums
+inner join {{ ref('uplift', 'int_uplift__features') }} using (feature_id)
+inner join ({{ uplift.constants({'target_id': 'int', 'target': 'string'}, names) }}) as targets using (target_id)
+-- With few rows or events, a feature can fit by chance.
+where n >= n_bands + 20 and n_nonzero >= 5

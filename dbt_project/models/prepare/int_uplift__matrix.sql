@@ -1,0 +1,24 @@
+-- What the Python steps read: a row per unit, with the learners' columns x0, x1, ...
+{{ config(materialized='view') }}
+{% set study = uplift.study() %}
+
+select
+    row_id,
+    unit_id,
+    cluster,
+    given_arm,
+    is_test,
+    fold_key,
+    block_id,
+    cluster_id,
+    draw,
+    unit_value,
+    {% for outcome in study.outcomes %}y{{ loop.index0 }}, {% endfor %}
+    {% for baseline in study.baselines %}
+        -- A unit that the user's score lacks ranks with the lowest.
+        coalesce(b{{ loop.index0 }}, (
+            select coalesce(min(units.b{{ loop.index0 }}), 0) from {{ ref('uplift', 'int_uplift__units') }} as units
+        )) as b{{ loop.index0 }},
+    {% endfor %}
+    logged_probability{{ uplift.matrix_columns() }}
+from {{ ref('uplift', 'int_uplift__encoded') }}

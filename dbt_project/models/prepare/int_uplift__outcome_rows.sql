@@ -1,0 +1,12 @@
+-- One row per unit and outcome.
+{{ config(materialized='view') }}
+{% set columns = [] %}
+{% for outcome in uplift.study().outcomes %}{% do columns.append('y' ~ loop.index0) %}{% endfor %}
+
+select
+    given_arm,
+    is_test,
+    block_id,
+    cluster_id,
+    {{ uplift.stack('outcome_id', {'y': columns}) }}
+from {{ ref('uplift', 'int_uplift__units') }}

@@ -1,0 +1,13 @@
+select
+    outcome_id,
+    given_arm,
+    is_test,
+    count(y) as n,
+    count(distinct block_id) filter (where y is not null) as n_groups,
+    sum(y) as total,
+    sum(y * y) as squares,
+    min(y) as lowest,
+    max(y) as highest,
+    coalesce(bool_and(y in (0, 1)), true) as is_binary
+from {{ ref('uplift', 'int_uplift__outcome_rows') }}
+group by outcome_id, given_arm, is_test

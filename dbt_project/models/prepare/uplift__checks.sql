@@ -1,0 +1,74 @@
+{% set study = uplift.study() %}
+{% set passes = [
+    ['readable', 'Every number and date could be read.'],
+    ['unique_ids', 'No id is missing or repeated.'],
+    ['arms', 'Every arm is present, with enough rows.'],
+    ['missing_outcome', 'No outcome is missing more in one arm.'],
+    ['dominant_row', 'No outcome is dominated by one row.'],
+    ['small_arm', 'No arm is tiny.'],
+    ['learning', 'There is enough data to train on.'],
+] %}
+{% do passes.append(['sample_ratio', 'The arms have their planned shares.']) if study.treatment.shares %}
+{% do passes.append(['leakage', 'No feature gives away an outcome or the treatment.']) if study.features %}
+{% do passes.append(['constant_feature', 'Every feature varies.']) if study.features %}
+{% do passes.append(['probabilities', 'The logged probabilities fit the arms.']) if study.treatment.assignment_probability %}
+{% if study.design == 'observational' %}
+    {% do passes.append(['overlap', 'The arms overlap.']) %}
+{% elif study.features %}
+    {% do passes.append(['balance', 'The arms differ on no feature beyond chance.']) %}
+{% endif %}
+
+with
+
+faults as (
+    select * from {{ ref('uplift', 'int_uplift__input_findings') }}
+),
+
+doubts as (
+    select
+        *,
+        check_name in (''{% for name in study.checks.allow %}, '{{ name }}'{% endfor %}) as is_allowed
+    from {{ ref('uplift', 'int_uplift__design_findings') }}
+),
+
+statistical as (
+    select
+        check_name,
+        subject,
+        case when is_allowed then 'warn' else 'fail' end as status,
+        message || case
+            when is_allowed then ' checks.allow lets the run go on.'
+            when check_name = 'overlap' then ''
+            else printf(' To go on regardless, set checks: {allow: [%s]}.', check_name)
+        end as message
+    from doubts
+    -- A leak is also an imbalance; one message is enough.
+    where not (check_name = 'balance' and subject in (select subject from doubts where check_name = 'leakage' and not is_allowed))
+
+    union all
+
+    select check_name, subject, 'warn' as status, message from {{ ref('uplift', 'int_uplift__warnings') }}
+),
+
+passes as (
+    select check_name, 'study' as subject, 'pass' as status, message
+    from ({{ uplift.constants({'check_name': 'string', 'message': 'string'}, passes) }}) as every_check
+    where check_name not in (select check_name from statistical union all select check_name from doubts)
+),
+
+findings as (
+    select check_name, subject, 'fail' as status, message from faults
+    union all
+    -- Statistics of unreadable input mean nothing.
+    select * from (select * from statistical union all select * from passes) as judged
+    where (select count(*) from faults) = 0
+)
+
+select
+    {{ uplift.run_columns(study) }},
+    check_name,
+    subject,
+    status,
+    message
+from findings
+order by status = 'pass', status, check_name != 'leakage', check_name, subject

@@ -1,0 +1,21 @@
+{{ config(materialized='view') }}
+{% set study = uplift.study() %}
+
+select
+    {{ uplift.run_columns(study) }},
+    unit_id,
+    cluster,
+    arm,
+    case when is_test then 'test' else 'train' end as split
+    {% for outcome in study.outcomes %}
+        , y{{ loop.index0 }} as {{ uplift.quote(study.output_names.get(outcome.column, 'y')) }}
+    {% endfor %}
+    {% for feature in uplift.fetch(ref('uplift', 'int_uplift__features'), rest='order by feature_id') %}
+        {% set column = ('level' if feature.kind == 'category' else 'f') ~ loop.index0 %}
+        , {{ uplift.from_days(column) if feature.kind == 'date' else column }}
+            as {{ uplift.quote(feature.output_name) }}
+    {% endfor %}
+    {% for name in study.keep %}
+        , k{{ loop.index0 }} as {{ uplift.quote(study.output_names[name]) }}
+    {% endfor %}
+from {{ ref('uplift', 'int_uplift__encoded') }}

@@ -1,0 +1,67 @@
+-- Every source row, with its columns named by role and position: y0, f0, k0 (kept), b0 (baseline).
+{% set study = uplift.study() %}
+{% set typed = ref('uplift', 'stg_uplift__typed') %}
+{% set kinds = uplift.column_kinds(typed) %}
+{% set numbers = [] %}
+{% for outcome in study.outcomes if not outcome.positive %}
+    {% do numbers.append([outcome.column, 'name the value that counts, as in {column: ..., positive: ...}']) %}
+{% endfor %}
+{% for name in study.baselines + [study.treatment.assignment_probability] if name %}
+    {% do numbers.append([name, '']) %}
+{% endfor %}
+
+with
+
+named as (
+    select
+        {{ uplift.unit_columns(kinds, study) }},
+        _uplift_selected as is_selected,
+        nullif({{ uplift.text_of(study.treatment.column, kinds) }}, '') as arm_text,
+        lower({{ uplift.name_of(study.test_split.column, kinds, study) }}) as split_text,
+        {{ uplift.number_of(study.treatment.assignment_probability, kinds) }} as logged_probability,
+        {% for outcome in study.outcomes %}
+            {% if outcome.positive %}
+                cast(
+                    {{ uplift.meaning_key(uplift.name_of(outcome.column, kinds, study)) }}
+                    = {{ uplift.meaning_key(uplift.literal(outcome.positive)) }} as double
+                ) as y{{ loop.index0 }},
+            {% else %}
+                {{ uplift.number_of(outcome.column, kinds) }} as y{{ loop.index0 }},
+            {% endif %}
+        {% endfor %}
+        {% for name in study.keep %}
+            {{ uplift.quote(name) }} as k{{ loop.index0 }},
+        {% endfor %}
+        {% for name in study.baselines %}
+            {{ uplift.number_of(name, kinds) }} as b{{ loop.index0 }},
+        {% endfor %}
+        {{ uplift.stray(numbers, kinds, study) }} as stray
+    from {{ typed }}
+),
+
+-- The rows of a cluster share a digest, and so their split and their fold.
+hashed as (
+    select
+        *,
+        md5('{{ study.seed }}' || coalesce(':cluster:' || cluster, ':unit:' || unit_id)) as digest
+    from named
+)
+
+select
+    {% for name in ['row_id', 'line', 'unit_id', 'cluster', 'unit_value', 'is_selected', 'arm_text'] %}
+        {{ name }},
+    {% endfor %}
+    {% for prefix, columns in {'y': study.outcomes, 'f': study.features, 'k': study.keep, 'b': study.baselines}.items() %}
+        {% for column in columns %}{{ prefix }}{{ loop.index0 }}, {% endfor %}
+    {% endfor %}
+    logged_probability,
+    stray,
+    case
+        when split_text = 'test' then true
+        when split_text in ('train', 'training') then false
+        else {{ uplift.truth_value('split_text') }}
+    end as is_marked_test,
+    {{ uplift.hash_bits('digest') }} as split_key,
+    {{ uplift.hash_bits('digest', 16) }} as fold_key,
+    {{ uplift.uniform("'" ~ study.seed ~ ":draw:' || unit_id") }} as draw
+from hashed
