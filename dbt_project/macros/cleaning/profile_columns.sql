@@ -2,9 +2,9 @@
     For new rows, `trained` is the training data's profile: its kinds hold, and it breaks ties. -#}
 {% macro profile_columns(source, study, trained=none) %}
     {%- set names, columns = [], [] -%}
-    {%- set kinds = uplift.column_kinds(source) -%}
-    {%- for name, kind in kinds.items() if name in study.readings -%}
-        {%- do columns.append([names | length if kind == 'text' else none, name, study.readings[name], kind]) -%}
+    {%- set kinds = uplift.column_kinds(source, keep_case=true) -%}
+    {%- for name, kind in kinds.items() if name | lower in study.readings -%}
+        {%- do columns.append([names | length if kind == 'text' else none, name, study.readings[name | lower], kind]) -%}
         {%- do names.append(name) if kind == 'text' -%}
     {%- endfor -%}
     with

@@ -3,7 +3,7 @@
 {% macro typed_columns(source, profile, study) %}
     {%- set readings = {} -%}
     {%- for row in uplift.fetch(profile) %}{% do readings.update({row.column_name: row}) %}{% endfor -%}
-    {%- set kinds = uplift.column_kinds(source) -%}
+    {%- set kinds = uplift.column_kinds(source, keep_case=true) -%}
     {%- set names = [] -%}
     {%- for name in kinds if not name.startswith('_uplift_') %}{% do names.append(name) %}{% endfor -%}
     with
@@ -12,7 +12,7 @@
         select
             *
             {%- for name in names %},
-            {{ uplift.as_text(uplift.quote(name), kinds[name]) }} as {{ uplift.quote('_uplift_text_' ~ name) }}
+            {{ uplift.as_text(uplift.quote(name), kinds[name]) }} as {{ uplift.quote('_uplift_text_' ~ name | lower) }}
             {%- endfor %}
         from {{ source }}
     ),
@@ -20,7 +20,7 @@
     step_0 as (
         select
             {%- for name in names %}
-            {%- set text = uplift.quote('_uplift_text_' ~ name) %}
+            {%- set text = uplift.quote('_uplift_text_' ~ name | lower) %}
             {{ uplift.typed(uplift.quote(name), kinds[name], text, readings.get(name), study) }}
                 as {{ uplift.quote(name) }},
             {{ text }},

@@ -26,8 +26,8 @@
 {% endmacro %}
 
 
-{#- Each column's kind (whole, number, truth, date or text), by its lower-case name. -#}
-{% macro column_kinds(relation) %}
+{#- Each column's kind (whole, number, truth, date or text), by its name, in lower case unless `keep_case`. -#}
+{% macro column_kinds(relation, keep_case=false) %}
     {%- set kinds = {} -%}
     {%- set patterns = {
         'whole': 'u?(tiny|small|big|huge)?int(eger)?$', 'number': 'double|float|real|decimal',
@@ -36,7 +36,7 @@
     {%- if execute and load_relation(relation) is not none -%}
         {%- for row in run_query('describe select * from ' ~ relation).rows -%}
             {%- for kind, pattern in patterns.items() if modules.re.match(pattern, row[1] | lower) -%}
-                {%- do kinds.setdefault(row[0] | lower, kind) -%}
+                {%- do kinds.setdefault(row[0] if keep_case else row[0] | lower, kind) -%}
             {%- endfor -%}
         {%- endfor -%}
     {%- endif -%}

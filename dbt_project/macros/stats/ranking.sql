@@ -1,0 +1,52 @@
+{#- What identifies one ranking. -#}
+{% macro ranking_keys() %}{{ return(['outcome_id', 'arm_id', 'learner_id', 'is_test']) }}{% endmacro %}
+
+
+{#- Scores that agree to 12 decimals are tied, so 0.3 and 0.1 + 0.2 rank alike. -#}
+{% macro rank_score(score, direction) -%}
+    (round({{ direction }} * {{ score }}, 12) + 0e0)
+{%- endmacro %}
+
+
+{#- How many of the descending cuts <prefix>1, <prefix>2, ... lie above `score`. -#}
+{% macro cuts_above(score, prefix) -%}
+    ({% for at in range(1, 10) %}cast({{ score }} < {{ prefix }}{{ at }} as int){{ ' + ' if not loop.last }}{% endfor %})
+{%- endmacro %}
+
+
+{#- The share of a cell's rows that are in the top `share`. Tied rows count in proportion. -#}
+{% macro share_inside(share) -%}
+    greatest(0, least(1, ({{ share }} * n_ranked - n_above) / n))
+{%- endmacro %}
+
+
+{#- For each ranking and `keys`, the error of a statistic whose influence is slope * G + level in
+    each cell. `terms` has the ranking's keys, `keys`, cell, slope and level. -#}
+{% macro influence_error(terms, keys) %}
+    with
+
+    sums as (
+        select outcome_id, arm_id, learner_id, cell, cluster_id, sum(n) as n, sum(g) as g, sum(gg) as gg
+        from {{ ref('uplift', 'int_uplift__cell_sums') }}
+        where is_test
+        group by all
+    ),
+
+    influences as (
+        select
+            outcome_id,
+            arm_id,
+            learner_id,
+            {{ keys | join(', ') }},
+            cluster_id,
+            n,
+            slope * g + level * n as total,
+            slope * slope * gg + level * (2 * slope * g + level * n) as squares
+        from {{ terms }}
+        inner join sums using (outcome_id, arm_id, learner_id, cell)
+    )
+
+    select * from (
+        {{ uplift.mean_with_error('influences', ['outcome_id', 'arm_id', 'learner_id'] + keys) }}
+    ) as errors
+{% endmacro %}

@@ -1,0 +1,3 @@
+{{ config(materialized='view') }}
+
+{{ uplift.options(ref('uplift', 'int_uplift__dr_scores'), uplift.study(), measured=true) }}

@@ -1,0 +1,24 @@
+-- One row per policy, unit and arm. `selected` is the chance that the policy gives the unit this
+-- arm, and `rest` the chance that it leaves the unit out when this arm would have been next.
+{{ config(materialized='view') }}
+
+with
+
+flagged as (
+    select
+        options.*,
+        policy_id,
+        policy,
+        case when policy_id = 0 then cast(arm_id = chosen_arm as double) else mix end as chance,
+        case when policy_id = 0 then is_selected when policy_id > 100 then is_picked is not null else true end as is_in
+    from {{ ref('uplift', 'int_uplift__options') }} as options
+    inner join {{ ref('uplift', 'int_uplift__choices') }} using (row_id)
+    inner join {{ ref('uplift', 'int_uplift__policy_mixes') }} using (is_test, arm_id)
+    left join {{ ref('uplift', 'int_uplift__baseline_picks') }} using (policy_id, row_id)
+)
+
+select
+    *,
+    case when is_in then chance else 0 end as selected,
+    case when is_in then 0 else chance end as rest
+from flagged

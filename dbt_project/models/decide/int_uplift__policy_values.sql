@@ -1,0 +1,89 @@
+-- Each policy's value per unit on the training rows, the test rows and all rows. Errors come from
+-- up to 2,000 pools of blocks, and differences from the targeted policy are paired by pool.
+with
+
+sizes as (
+    select is_test, block_id % 2000 as cluster_id, count(*) as n_all, count(*) filter (where is_valued) as n
+    from {{ ref('uplift', 'int_uplift__options') }}
+    where arm_id = 1
+    group by all
+),
+
+sums as (
+    select
+        policy_id,
+        policy,
+        is_test,
+        block_id % 2000 as cluster_id,
+        sum(selected) as treated,
+        sum(selected * cost) as planned_cost,
+        sum(selected * dr_score) as outcome,
+        sum(selected * worth * dr_score) as value,
+        sum(selected * (measured_cost - cost)) filter (where is_valued) as surprise
+    from {{ ref('uplift', 'int_uplift__policy_rows') }}
+    group by all
+),
+
+pools as (
+    select
+        sums.*,
+        sample,
+        n,
+        n_all,
+        coalesce(value - surprise, 0) - planned_cost * n / n_all as profit
+    from sums
+    inner join sizes using (is_test, cluster_id)
+    inner join (values ('train'), ('test'), ('all')) as samples (sample)
+        on sample = 'all' or is_test = (sample = 'test')
+),
+
+cells as (
+    select
+        pools.policy_id,
+        pools.sample,
+        pools.cluster_id,
+        pools.n,
+        0e0 as squares,
+        {{ uplift.stack('position', {'total': ['pools.profit', 'targeted.profit - pools.profit', 'pools.outcome']}) }}
+    from pools
+    left join pools as targeted
+        on
+            targeted.policy_id = 0 and pools.sample = targeted.sample
+            and pools.is_test = targeted.is_test and pools.cluster_id = targeted.cluster_id
+),
+
+errors as (
+    {{ uplift.mean_with_error('cells', ['policy_id', 'sample', 'position']) }}
+),
+
+spreads as (
+    select
+        policy_id,
+        sample,
+        max(se) filter (where position = 0) as se,
+        max(se) filter (where position = 1) as lead_se,
+        max(se) filter (where position = 2) as outcome_se,
+        max(df) as df
+    from errors
+    group by policy_id, sample
+),
+
+means as (
+    select
+        policy_id,
+        policy,
+        sample,
+        sum(treated) / sum(n_all) as share_treated,
+        sum(planned_cost) / sum(n_all) as planned_cost,
+        sum(outcome) / nullif(sum(n), 0) as outcome,
+        sum(planned_cost) / sum(n_all) + sum(surprise) / nullif(sum(n), 0) as cost,
+        sum(value - surprise) / nullif(sum(n), 0) - sum(planned_cost) / sum(n_all) as profit
+    from pools
+    group by policy_id, policy, sample
+)
+
+select
+    *,
+    max(case when policy_id = 0 then profit end) over (partition by sample) - profit as targeted_lead
+from means
+left join spreads using (policy_id, sample)

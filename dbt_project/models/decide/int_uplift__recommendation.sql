@@ -1,0 +1,49 @@
+-- One row. Chosen on the training rows: targeting, if it leads the best blanket policy (treating
+-- nobody is one) by more than a standard error; else that blanket policy.
+{% set study = uplift.study() %}
+
+with
+
+training as (
+    select * from {{ ref('uplift', 'int_uplift__policy_values') }}
+    where sample = 'train'
+),
+
+blankets as (
+    select policy_id as arm_id, policy, profit, targeted_lead, lead_se from training where policy_id > 0
+    union all
+    select 0, 'treat_none', 0, max(profit), max(se) from training where policy_id = 0
+),
+
+best as (
+    select * from blankets order by profit desc nulls last, arm_id limit 1
+),
+
+units as (
+    select
+        -- The same for the same rows in any order.
+        md5(cast(bit_xor(hash(
+            unit_id, arm
+            {%- for outcome in study.outcomes %}, y{{ loop.index0 }}{% endfor %}
+            {%- for feature in study.features %}, f{{ loop.index0 }}{% endfor %}
+        )) as string)) as fingerprint
+    from {{ ref('uplift', 'int_uplift__units') }}
+),
+
+clusters as (
+    select coalesce(bool_and(is_whole), false) as clusters_are_whole
+    from (
+        select min(given_arm) = max(given_arm) as is_whole
+        from {{ ref('uplift', 'int_uplift__units') }}
+        where cluster is not null
+        group by cluster
+    ) as each_cluster
+)
+
+select
+    case when targeted_lead > lead_se then 'targeted' else policy end as policy,
+    arm_id,
+    fingerprint,
+    clusters_are_whole,
+    (select max(n_treated_arms) from {{ ref('uplift', 'int_uplift__arms') }}) as n_treated_arms
+from best cross join units cross join clusters

@@ -1,0 +1,33 @@
+-- One row per outcome and treated arm: its prices, and the cut-offs between its quadrants.
+with
+
+training as (
+    select
+        outcome_id,
+        arm_id,
+        avg(mu_control) as typical,
+        -- An uplift counts from half the typical one, and never from less than the noise in an average.
+        greatest(
+            avg(abs(coalesce(score_0, mu_treated - mu_control))) / 2, 2 * stddev_pop(y) / sqrt(nullif(count(y), 0))
+        ) as margin
+    from {{ ref('uplift', 'int_uplift__predictions') }}
+    where not is_test
+    group by outcome_id, arm_id
+)
+
+select
+    outcome_id,
+    arm_id,
+    arm,
+    goal_sign,
+    contact_cost,
+    incentive,
+    value_factor,
+    typical,
+    margin,
+    -- An arm is not recommended to a population for which its effect cannot be estimated.
+    is_supported as is_eligible
+from {{ ref('uplift', 'int_uplift__comparisons') }}
+inner join {{ ref('uplift', 'int_uplift__arms') }} using (arm_id, arm)
+inner join (select * from {{ ref('uplift', 'uplift__support') }} where estimand = 'ate') as support using (arm)
+left join training using (outcome_id, arm_id)

@@ -1,0 +1,68 @@
+-- Every method is: the mean over target units of (treated - control), as a model predicts them,
+-- plus each arm's weighted mean residual. These are its sums by block.
+{% set study = uplift.study() %}
+{% set is_observational = study.design == 'observational' %}
+{% set estimators = [] %}
+{% for estimand in ['ate', 'att', 'atc'] if loop.first or is_observational or study.treatment.assignment_probability %}
+    {% for method in ['regression', 'ipw', 'aipw'] + ['stratified'] * is_observational %}
+        {% do estimators.append([estimand, method]) %}
+    {% endfor %}
+{% endfor %}
+{% do estimators.append(['att', 'matching']) if is_observational %}
+
+with
+
+estimators as (
+    {{ uplift.constants({'estimand': 'string', 'method': 'string'}, estimators) }}
+),
+
+terms as (
+    select
+        outcome_id,
+        arm_id,
+        estimand,
+        method,
+        block_id,
+        is_treated,
+        y,
+        cast({{ uplift.is_target() }} as int) as target,
+        {% for side in ['treated', 'control'] %}
+            case method
+                when 'regression' then linear_{{ side }}
+                when 'aipw' then mu_{{ side }}
+                when 'stratified' then stratum_{{ side }}
+                else 0
+            end as {{ side }},
+        {% endfor %}
+        case method
+            when 'regression'
+                then case estimand when 'ate' then linear_weight_ate when 'att' then linear_weight_att else linear_weight_atc end
+            when 'ipw' then {{ uplift.inverse_weight('logistic_p_treated', 'logistic_p_control') }}
+            when 'aipw' then {{ uplift.inverse_weight() }}
+            when 'stratified' then case when is_treated then stratum_weight_treated else stratum_weight_control end
+            else match_weight
+        end as weight,
+        -- Least squares leaves residuals that are too small, by its degrees of freedom.
+        case method when 'regression' then linear_scale else 1 end as scale
+    from {{ ref('uplift', 'int_uplift__dr_scores') }}
+    cross join estimators
+    left join {{ ref('uplift', 'int_uplift__strata') }} using (outcome_id, arm_id, estimand, propensity_cell)
+    where y is not null and (method in ('regression', 'matching') or not {{ uplift.is_trimmed() }})
+)
+
+select
+    outcome_id,
+    arm_id,
+    estimand,
+    method,
+    block_id,
+    sum(cast(target as double)) as targets,
+    sum(target * (treated - control)) as modelled,
+    sum(target * control) as modelled_control,
+    {% for side, test in {'treated': 'is_treated', 'control': 'not is_treated'}.items() %}
+        sum(case when {{ test }} then weight else 0 end) as weight_{{ side }},
+        sum(case when {{ test }} then weight * scale * (y - {{ side }}) else 0 end) as residual_{{ side }}{{ ',' if not loop.last }}
+    {% endfor %}
+from terms
+where treated is not null
+group by outcome_id, arm_id, estimand, method, block_id

@@ -1,0 +1,30 @@
+-- Sums of each outcome by comparison, side, feature, band and pool of clusters.
+with
+
+outcomes as (
+    select row_id, outcome_id, arm_id, is_treated, y, adjusted_y, weight
+    from {{ ref('uplift', 'int_uplift__dr_scores') }}
+    where y is not null and is_treated is not null
+),
+
+joined as (
+    select * from {{ ref('uplift', 'int_uplift__encoded') }}
+    inner join outcomes using (row_id)
+),
+
+feature_rows as (
+    {{ uplift.feature_rows('joined', ['outcome_id', 'arm_id', 'is_treated', 'cluster_id', 'y', 'adjusted_y', 'weight']) }}
+)
+
+select
+    outcome_id,
+    arm_id,
+    is_treated,
+    feature_id,
+    band,
+    cluster_id % 200 as cluster_id,
+    {{ uplift.moments('adjusted_y', 'weight') }},
+    count(*) as n_raw,
+    sum(y) as y_raw
+from feature_rows
+group by all

@@ -1,0 +1,56 @@
+with
+
+fitted as (
+    select * from {{ ref('uplift', 'int_uplift__fitted') }}
+),
+
+nodes as (
+    select outcome_id, item_id as node_id, parent_id, cast(value as int) as depth, content as rule
+    from fitted
+    where part = 'node'
+),
+
+conditions as (
+    select outcome_id, item_id as node_id, content as condition from fitted where part = 'condition'
+),
+
+leaves as (
+    select outcome_id, parent_id as node_id, item_id as leaf from fitted where part = 'leaf'
+),
+
+leaf_cells as (
+    select outcome_id, arm_id, leaf, is_treated, cluster_id % 200 as cluster_id, {{ uplift.moments('adjusted_y', 'weight') }}
+    from {{ ref('uplift', 'int_uplift__dr_scores') }}
+    where is_test and is_treated is not null
+    group by all
+),
+
+cells as (
+    select * from leaf_cells inner join leaves using (outcome_id, leaf)
+),
+
+differences as (
+    {{ uplift.difference_in_means('cells', ['outcome_id', 'arm_id', 'node_id']) }}
+)
+
+select
+    study,
+    run_id,
+    outcome,
+    arm,
+    node_id,
+    parent_id,
+    depth,
+    condition,
+    rule,
+    (select count(*) from nodes as children where children.outcome_id = nodes.outcome_id and children.parent_id = nodes.node_id) = 0
+        as is_leaf,
+    coalesce(n_treated, 0) as n_treated,
+    coalesce(n_control, 0) as n_control,
+    uplift,
+    {{ uplift.interval('uplift') }}
+from nodes
+inner join conditions using (outcome_id, node_id)
+inner join {{ ref('uplift', 'int_uplift__comparisons') }} using (outcome_id)
+left join differences using (outcome_id, arm_id, node_id)
+order by outcome_id, arm_id, node_id

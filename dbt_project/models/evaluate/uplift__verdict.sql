@@ -1,0 +1,84 @@
+-- A one-sided test at 5% of the champion's Qini on the test set.
+with
+
+qinis as (
+    select
+        outcome_id,
+        arm_id,
+        value as qini,
+        se,
+        df,
+        0.5 + sign(value) * ({{ uplift.p_value('value / se') }} - 1) / 2 as p_value
+    from {{ ref('uplift', 'int_uplift__dr_metrics') }}
+    where metric = 'qini' and learner_id = 0
+),
+
+tops as (
+    select
+        outcome,
+        arm,
+        learner,
+        max(uplift) filter (where round(100 * share) = 30) as uplift_top,
+        max(uplift) filter (where share = 1) as uplift_all
+    from {{ ref('uplift', 'uplift__curves') }}
+    group by outcome, arm, learner
+),
+
+rivals as (
+    select
+        outcome,
+        arm,
+        {{ uplift.joined("' It ranks ' || case
+            when ci_lower > 0 then 'better than '
+            when ci_upper < 0 then 'worse than '
+            else 'no differently, within chance, from '
+        end || case baseline when 'response' then 'picking the likeliest responders' else baseline end || '.'", '', 'baseline') }}
+            as sentences
+    from {{ ref('uplift', 'uplift__baseline_comparison') }}
+    group by outcome, arm
+),
+
+judged as (
+    select
+        *,
+        coalesce(p_value < 0.05 and is_supported, false) as helps,
+        -- 80% power. A constant score has no error of its own, so any ranking's stands in.
+        2.486 * coalesce(se, sd_g / sqrt(12 * n_ranked)) as detectable
+    from {{ ref('uplift', 'int_uplift__rankers') }}
+    inner join (select arm, is_supported from {{ ref('uplift', 'uplift__support') }} where estimand = 'ate') as support
+        using (arm)
+    left join qinis using (outcome_id, arm_id)
+    left join (select * from {{ ref('uplift', 'int_uplift__rank_totals') }} where is_test) as totals using (outcome_id, arm_id)
+    left join tops using (outcome, arm, learner)
+    left join rivals using (outcome, arm)
+    where learner_id = 0
+)
+
+select
+    study,
+    run_id,
+    outcome,
+    arm,
+    learner,
+    case when helps then 'targeting_helps' else 'no_evidence' end as verdict,
+    qini,
+    {{ uplift.interval('qini') }},
+    case when is_supported then p_value end as p_value,
+    case when not helps and is_supported and qini is not null then detectable end as smallest_detectable_qini,
+    case
+        when not_learned_because is not null then 'Targeting was not tested, because ' || not_learned_because || '.'
+        when not is_supported or qini is null then 'The arms overlap too little to test whether targeting helps.'
+        when helps
+            then 'Targeting helps: in the test set, those whom the model ranks first respond better to the treatment.'
+            || case when uplift_top is null then '' else
+                ' The uplift is ' || {{ uplift.figure('uplift_top') }} || ' in the top 30%, against '
+                || {{ uplift.figure('uplift_all') }} || ' overall.'
+            end || coalesce(sentences, '')
+        else 'No evidence that targeting helps: in the test set, the model did not clearly beat picking at random.'
+            || case when detectable is null then '' else
+                ' This test set could detect a Qini of ' || {{ uplift.figure('detectable') }} || ', or a gap in uplift of about '
+                || {{ uplift.figure('8 * detectable') }} || ' between the better and the worse half; a smaller one may exist.'
+            end || coalesce(sentences, '')
+    end as message
+from judged
+order by outcome_id, arm_id

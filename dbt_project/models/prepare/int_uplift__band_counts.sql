@@ -1,0 +1,8 @@
+-- Each feature's distribution, kept so that new rows can be compared with it.
+select
+    feature_id,
+    band,
+    cast(sum(n) as double) as n_trained
+from {{ ref('uplift', 'int_uplift__feature_cells') }}
+where sample = 'raw'
+group by feature_id, band

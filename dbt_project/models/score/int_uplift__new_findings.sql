@@ -1,0 +1,15 @@
+{% set study = uplift.study('stg_uplift__new_study') %}
+
+{{ uplift.row_findings(ref('uplift', 'stg_uplift__new_rows'), ref('uplift', 'stg_uplift__new_columns'), study) }}
+
+union all
+
+select 'cluster', 'cluster', {{ uplift.literal(
+    "The study assigned whole clusters, so the new rows need the column '" ~ study.cluster ~ "' for the hold-back. "
+    ~ 'Add it, or set audience: {control_share: 0}.'
+) }}
+from {{ ref('uplift', 'int_uplift__recommendation') }}
+where
+    clusters_are_whole
+    and {{ uplift.number(study.audience.control_share + study.audience.explore_share) }} > 0
+    and (select count(*) > 0 and count(cluster) = 0 from {{ ref('uplift', 'stg_uplift__new_rows') }})

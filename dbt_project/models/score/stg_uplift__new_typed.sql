@@ -1,0 +1,5 @@
+{{ config(materialized='view') }}
+
+{{ uplift.typed_columns(
+    ref('uplift', 'stg_uplift__new_source'), ref('uplift', 'stg_uplift__new_columns'), uplift.study('stg_uplift__new_study')
+) }}
