@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 
 class StudyError(Exception):
@@ -21,3 +22,11 @@ def listing(names: Iterable[str], most: int = 15) -> str:
     quoted = [f"'{name[:60]}'" for name in names]
     rest = f" and {len(quoted) - most} more" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + rest
+
+
+def raise_findings(findings: Iterable[Mapping[str, Any]]) -> None:
+    """Raise the messages of the findings that fail, if there are any."""
+    failed = [row["message"] for row in findings if row.get("status", "fail") == "fail"]
+    if failed:
+        rest = [f"... and {len(failed) - 8} more."] if len(failed) > 8 else []
+        raise StudyError("\n".join(failed[:8] + rest))

@@ -7,20 +7,33 @@ from typing import Any
 from upliftdb.study import Study
 
 _UNITS_COLUMNS = {"study", "run_id", "unit_id", "cluster", "arm", "split"}
+_MOST_SAMPLE_ROWS = 2_000_000
+_MOST_SAMPLE_CELLS = 60_000_000
 
 
-def plan(study: Study) -> dict[str, Any]:
+def plan(study: Study, run_id: str) -> dict[str, Any]:
     """The study's settings, with how to read each column and what to call it in the results."""
     outcomes = [outcome.column for outcome in study.outcomes]
     carried = {name.casefold() for name in outcomes + study.features}
     keep = [name for name in study.keep if name.casefold() not in carried]
+    money, width = study.economics, max(len(study.features), 1)
     return study.model_dump(mode="json") | {
+        "run_id": run_id,
         "keep": keep,
         "readings": _readings(study),
         "output_names": {
             name: f"source_{name}" if name.casefold() in _UNITS_COLUMNS else name
             for name in outcomes + study.features + keep
         },
+        "rankers": _rankers(study),
+        "amounts": _amounts(study),
+        "money": {
+            "outcome_id": outcomes.index(money.outcome or outcomes[0]),
+            "incentive_outcome_id": money.incentive and outcomes.index(money.incentive.per),
+            "value": study.value_column or 1,
+            "budget": money.budget,
+        },
+        "sample_rows": study.sample_rows or min(_MOST_SAMPLE_ROWS, _MOST_SAMPLE_CELLS // width),
     }
 
 
@@ -31,10 +44,32 @@ def _readings(study: Study) -> dict[str, str]:
     are then errors. `lossless` takes a type only if every value fits it.
     """
     numbers = [outcome.column for outcome in study.outcomes if outcome.positive is None]
-    numbers += filter(None, [study.treatment.assignment_probability])
+    numbers += filter(None, [study.treatment.assignment_probability, study.value_column])
     readings = {
-        "lossless": study.sql_words() + study.keep,
+        "lossless": study.sql_words() + [n for n in study.keep if n not in study.categorical],
         "feature": [name for name in study.features if name not in study.categorical],
-        "number": numbers,
+        "number": numbers + study.baselines,
     }
     return {name.lower(): reading for reading, names in readings.items() for name in names}
+
+
+def _rankers(study: Study) -> list[dict[str, Any]]:
+    """The learners, then the user's own scores."""
+    own = [f"baseline:{name}" if name in study.learners else name for name in study.baselines]
+    learners = [{"name": name, "is_uplift": name != "response"} for name in study.learners]
+    return learners + [{"name": name, "is_uplift": False} for name in own]
+
+
+def _amounts(study: Study) -> list[tuple[str, str | None, float]]:
+    """Rows of setting, arm (None for every arm) and amount."""
+    money = study.economics
+    amounts = {
+        "value": 1.0 if isinstance(money.value, str) else money.value,
+        "contact_cost": money.contact_cost,
+        "incentive": money.incentive.amount if money.incentive else 0.0,
+    }
+    rows: list[tuple[str, str | None, float]] = []
+    for setting, amount in amounts.items():
+        by_arm = amount.items() if isinstance(amount, dict) else [(None, amount)]
+        rows += [(f"economics.{setting}", arm, each) for arm, each in by_arm]
+    return rows

@@ -2,146 +2,70 @@
 
 from __future__ import annotations
 
-import codecs
 import re
-from collections import Counter
-from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal, Self, get_args
 
 import yaml
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    field_validator,
-    model_validator,
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+
+from upliftdb.study_sections import (
+    Audience,
+    Checks,
+    Economics,
+    Forest,
+    Matching,
+    Outcome,
+    Section,
+    Source,
+    TestSplit,
+    Text,
+    Texts,
+    Treatment,
+    as_list,
+    distinct,
+    under,
 )
 
-LearnerName = Literal["t", "class_transform"]
-DEFAULT_LEARNERS: list[LearnerName] = ["t", "class_transform"]
+LearnerName = Literal[
+    "auto", "s", "t", "x", "r", "dr", "class_transform", "tree", "forest", "response"
+]
 
 MAX_FEATURES = 2000
 MAX_OUTCOMES = 50
 
 
-def _as_text(value: Any) -> Any:
-    """Labels and names are text, however YAML or Python typed them."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    return str(value) if isinstance(value, int | float) else value
-
-
-def _as_list(value: Any) -> Any:
-    if value is None:
-        return []
-    return value if isinstance(value, list | tuple) else [value]
-
-
-def _under(key: str) -> BeforeValidator:
-    """Let a bare value stand for `{key: value}`."""
-    return BeforeValidator(lambda v: v if isinstance(v, dict | BaseModel) else {key: v})
-
-
-def _distinct(names: list[str]) -> list[str]:
-    for name, count in Counter(name.casefold() for name in names).items():
-        if count > 1:
-            raise ValueError(f"'{name}' is listed twice")
-    return names
-
-
-Text = Annotated[str, BeforeValidator(_as_text), Field(min_length=1)]
-Texts = Annotated[list[Text], BeforeValidator(_as_list), AfterValidator(_distinct)]
-Share = Annotated[float, Field(gt=0, lt=1)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
-
-
-class Source(Section):
-    path: Path | None = None
-    sheet: Text | None = None
-    encoding: str | None = None
-    null_values: Texts = []
-    decimal: Literal[".", ","] | None = None
-    date_order: Literal["dmy", "mdy"] | None = None
-    database: Path | None = None
-    table: Text | None = None
-
-    @field_validator("encoding")
-    @classmethod
-    def _known_encoding(cls, name: str | None) -> str | None:
-        try:
-            return name and codecs.lookup(name).name
-        except LookupError:
-            raise ValueError(f"'{name}' is not an encoding; try utf-8, cp1252 or cp932") from None
-
-    @model_validator(mode="after")
-    def _one_place(self) -> Self:
-        if (self.path is None) == (self.database is None):
-            raise ValueError("give a path, or a database and a table")
-        if (self.database is None) != (self.table is None):
-            raise ValueError("database and table go together")
-        return self
-
-    @property
-    def file(self) -> Path:
-        file = self.path or self.database
-        assert file is not None
-        return file
-
-
-class Treatment(Section):
-    column: Text
-    control: Text
-    arms: Texts = []
-    shares: dict[Text, Share] = {}
-    assignment_probability: Text | None = None
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if self.control.casefold() in map(str.casefold, self.arms):
-            raise ValueError(f"arms lists the treated arms; remove the control, '{self.control}'")
-        if sum(self.shares.values()) > 1.02:
-            raise ValueError("shares add up to more than 1")
-        return self
-
-
-class Outcome(Section):
-    column: Text
-    positive: Text | None = None
-    goal: Literal["increase", "decrease"] = "increase"
-
-
-class TestSplit(Section):
-    share: Share = 0.3
-    column: Text | None = None
-
-
 class Study(Section):
     name: Text
-    source: Annotated[Source, _under("path")]
+    source: Annotated[Source, under("path")]
     where: Text | None = None
     unit_id: Texts = []
     cluster: Text | None = None
+    design: Literal["randomized", "observational"] = "randomized"
     treatment: Treatment
     outcomes: Annotated[
-        list[Annotated[Outcome, _under("column")]],
+        list[Annotated[Outcome, under("column")]],
         Field(min_length=1, max_length=MAX_OUTCOMES),
-        BeforeValidator(_as_list),
+        BeforeValidator(as_list),
     ]
     features: Texts = []
     derive: dict[Text, Text] = {}
     keep: Texts = []
+    baselines: Texts = []
     categorical: Texts = []
     categories: Literal["native", "one_hot"] = "native"
-    test_split: Annotated[TestSplit, _under("share")] = TestSplit()
+    test_split: Annotated[TestSplit, under("share")] = TestSplit()
     learners: Annotated[
-        list[LearnerName], Field(min_length=1), BeforeValidator(_as_list), AfterValidator(_distinct)
-    ] = DEFAULT_LEARNERS
+        list[LearnerName], Field(min_length=1), BeforeValidator(as_list), AfterValidator(distinct)
+    ] = list(get_args(LearnerName))
     lightgbm: dict[str, Any] | None = None
+    forest: Forest = Forest()
+    matching: Matching = Matching()
+    economics: Economics = Economics()
+    audience: Audience = Audience()
+    score: Annotated[Source, under("path")] | None = None
+    checks: Checks = Checks()
+    sample_rows: Annotated[int, Field(ge=1000)] | None = None
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 42
 
     @field_validator("name")
@@ -150,6 +74,11 @@ class Study(Section):
         if not re.fullmatch(r"\w[\w .-]{0,99}", name):
             raise ValueError("it names a folder, so use letters, digits, spaces, '_', '-' and '.'")
         return name
+
+    @field_validator("design", mode="before")
+    @classmethod
+    def _either_spelling(cls, design: Any) -> Any:
+        return "randomized" if design == "randomised" else design
 
     @field_validator("lightgbm")
     @classmethod
@@ -162,23 +91,47 @@ class Study(Section):
 
     @model_validator(mode="after")
     def _roles_do_not_clash(self) -> Self:
-        outcomes = _distinct([outcome.column for outcome in self.outcomes])
+        outcomes = distinct([outcome.column for outcome in self.outcomes])
         if len(self.features) > MAX_FEATURES:
             raise ValueError(f"features lists {len(self.features)}; the limit is {MAX_FEATURES}")
         taken = {name.casefold(): "an outcome" for name in outcomes}
         if self.treatment.column.casefold() in taken:
             raise ValueError(f"'{self.treatment.column}' is both the treatment and an outcome")
         taken[self.treatment.column.casefold()] = "the treatment"
-        for name in self.features:
+        for name in self.features + self.baselines:
             if role := taken.get(name.casefold()):
                 raise ValueError(
-                    f"'{name}' is {role}, so remove it from features: "
-                    "a feature must be known before treatment"
+                    f"'{name}' is {role}, so remove it from features and baselines: "
+                    "they must be known before treatment"
                 )
         for name in self.categorical:
             if name not in self.features + self.keep:
                 raise ValueError(f"categorical lists '{name}', which is not in features or keep")
         return self
+
+    @model_validator(mode="after")
+    def _settings_agree(self) -> Self:
+        money, outcomes = self.economics, [outcome.column for outcome in self.outcomes]
+        named = {"outcome": money.outcome, "incentive.per": money.incentive and money.incentive.per}
+        for setting, name in named.items():
+            if name and name not in outcomes:
+                raise ValueError(f"economics.{setting} is '{name}', which is not in outcomes")
+        if self.value_column in outcomes:
+            raise ValueError("economics.value must be known before treatment, and is an outcome")
+        if money.budget is not None and not (money.contact_cost or money.incentive):
+            raise ValueError("economics.budget needs a contact_cost or an incentive to spend it on")
+        if self.learners[0] == "response":
+            raise ValueError("the first of learners must estimate uplift, and response does not")
+        if self.design == "observational":
+            if self.treatment.assignment_probability or self.treatment.shares:
+                raise ValueError("planned shares and logged probabilities need design: randomized")
+            if not self.features:
+                raise ValueError("design: observational needs features to adjust for")
+        return self
+
+    @property
+    def value_column(self) -> str | None:
+        return self.economics.value if isinstance(self.economics.value, str) else None
 
     def columns(self) -> dict[str, str]:
         """Every column that the study names, with the setting that names it."""
@@ -191,6 +144,8 @@ class Study(Section):
             "treatment.assignment_probability": [self.treatment.assignment_probability],
             "test_split.column": [self.test_split.column],
             "keep": self.keep,
+            "baselines": self.baselines,
+            "economics.value": [self.value_column],
         }
         return {name: key for key, names in reversed(settings.items()) for name in names if name}
 
@@ -201,6 +156,10 @@ class Study(Section):
 
     def sql_words(self) -> list[str]:
         """The identifiers in `where` and `derive`, some of which are further source columns."""
-        sql = " ".join([self.where or "", *self.derive.values()])
-        tokens = re.findall(r"""'(?:[^']|'')*'|"((?:[^"]|"")+)"|`([^`]+)`|(\w+)""", sql)
-        return [word.replace('""', '"') for token in tokens if (word := "".join(token))]
+        return identifiers([self.where or "", *self.derive.values()])
+
+
+def identifiers(expressions: Iterable[str]) -> list[str]:
+    sql = " ".join(expressions)
+    tokens = re.findall(r"""'(?:[^']|'')*'|"((?:[^"]|"")+)"|`([^`]+)`|(\w+)""", sql)
+    return [word.replace('""', '"') for token in tokens if (word := "".join(token))]

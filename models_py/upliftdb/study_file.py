@@ -58,9 +58,10 @@ def parse_study(settings: Mapping[str, Any], folder: Path) -> Study:
         # A mistyped required key is also reported as missing; the typo is the cause.
         problems = sorted(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
         raise StudyError(_explain(problems[0])) from None
-    for key in ("path", "database"):
-        if file := getattr(study.source, key):
-            setattr(study.source, key, (folder / file.expanduser()).resolve())
+    for source in filter(None, [study.source, study.score]):
+        for key in ("path", "database"):
+            if file := getattr(source, key):
+                setattr(source, key, (folder / file.expanduser()).resolve())
     return study
 
 

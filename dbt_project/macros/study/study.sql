@@ -10,8 +10,8 @@
         'treatment': {'column': 'arm', 'control': '', 'arms': [], 'shares': {}},
         'outcomes': [{'column': 'y'}], 'test_split': {'share': 0.3}, 'checks': {'allow': []},
         'unit_id': [], 'features': [], 'categorical': [], 'keep': [], 'baselines': [],
-        'rankers': [{'name': 'auto', 'is_uplift': true}], 'amounts': [], 'allowable': [],
-        'money': {'outcome_id': 0, 'value': 1}, 'training_rows': 1,
+        'rankers': [{'name': 'auto', 'is_uplift': true}], 'amounts': [],
+        'money': {'outcome_id': 0, 'value': 1}, 'sample_rows': 1,
         'audience': {'control_share': 0, 'explore_share': 0},
     }) }}
 {% endmacro %}

@@ -4,5 +4,5 @@
 
 select * from {{ ref('uplift', 'int_uplift__matrix') }}
 where
-    draw * (select max(n_units) from {{ ref('uplift', 'int_uplift__arms') }}) < {{ study.training_rows }}
+    draw * (select max(n_units) from {{ ref('uplift', 'int_uplift__arms') }}) < {{ study.sample_rows }}
     and (select count(*) from {{ ref('uplift', 'int_uplift__input_findings') }}) = 0

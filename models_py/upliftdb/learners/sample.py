@@ -24,7 +24,7 @@ class Inputs:
     terms: np.ndarray
 
     def take(self, rows: np.ndarray) -> Inputs:
-        if rows.dtype == bool and rows.all():
+        if rows.all():
             return self
         return replace(self, x=self.x[rows], terms=self.terms[rows])
 
@@ -54,6 +54,8 @@ class Sample:
         return self.key % self.n_folds
 
     def take(self, rows: np.ndarray) -> Sample:
+        if rows.all():
+            return self
         return replace(
             self,
             inputs=self.inputs.take(rows),

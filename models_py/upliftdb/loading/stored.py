@@ -30,7 +30,7 @@ def open_parquet(path: Path) -> RawTable:
         raise StudyError(f"The Parquet files in {path} do not all have the same columns.")
     schema = pa.unify_schemas([files.schema, *parts], promote_options="permissive")
     files = files.replace_schema(schema)
-    return _stored(path.name, schema, lambda names: files.to_batches(columns=names))
+    return open_batches(path.name, schema, lambda names: files.to_batches(columns=names))
 
 
 def open_database_table(file: Path, table: str) -> RawTable:
@@ -44,7 +44,7 @@ def open_database_table(file: Path, table: str) -> RawTable:
     except duckdb.Error as error:
         reason = " ".join(str(error).split("\n")[:2])
         raise StudyError(f"Cannot read the table {table} of {file}: {reason}") from None
-    return _stored(f"the table {table}", schema, batches)
+    return open_batches(f"the table {table}", schema, batches)
 
 
 def write_frame(frame: pd.DataFrame, file: Path) -> None:
@@ -57,7 +57,7 @@ def write_frame(frame: pd.DataFrame, file: Path) -> None:
     frame.astype(mixed).to_parquet(file, index=False)
 
 
-def _stored(
+def open_batches(
     label: str, schema: pa.Schema, batches: Callable[[list[str]], Iterable[pa.RecordBatch]]
 ) -> RawTable:
     plain = pa.schema(

@@ -1,0 +1,33 @@
+"""The Python models of the dbt graph. Each takes relations and returns rows, on any engine."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable
+from typing import Any
+
+from upliftdb.steps.relations import DuckDBRelation
+
+# The function behind each model, imported on first use: the learners take seconds to load.
+STEPS = {
+    "stg_uplift__study": "reading.study",
+    "stg_uplift__source": "reading.source",
+    "int_uplift__assignment_model": "assignment.fit",
+    "int_uplift__propensities": "assignment.predict",
+    "int_uplift__pairs": "assignment.pairs",
+    "int_uplift__fitted": "fitting.fit",
+    "int_uplift__predictions": "predicting.study_rows",
+    "stg_uplift__new_study": "new_rows.study",
+    "stg_uplift__new_source": "new_rows.source",
+    "int_uplift__new_predictions": "predicting.new_rows",
+}
+
+
+def step(model: str) -> Callable[..., Any]:
+    module, function = STEPS[model].split(".")
+    return getattr(importlib.import_module(f"{__name__}.{module}"), function)
+
+
+def in_duckdb(model: str, session: Any, *relations: Any) -> Any:
+    """What a dbt Python model returns."""
+    return step(model)(*(DuckDBRelation(session, each.sql_query()) for each in relations))

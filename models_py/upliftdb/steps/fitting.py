@@ -1,0 +1,122 @@
+"""Train every learner on every outcome, and describe what was learned."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from upliftdb.errors import raise_findings
+from upliftdb.forest.ensemble import Shape
+from upliftdb.learners.design import Design
+from upliftdb.learners.model import Settings, UpliftModel
+from upliftdb.learners.nuisance import Propensity
+from upliftdb.learners.sample import Sample, batches, by_fold
+from upliftdb.learners.textbook import Regressions
+from upliftdb.steps.assignment import Assignment
+from upliftdb.steps.relations import Relation, first_row, numbers
+from upliftdb.steps.sampling import Rows
+from upliftdb.steps.tree_rules import Vocabulary, describe_tree
+from upliftdb.storage import from_json, storable, to_json
+
+_PARTS = pa.schema(
+    {"part": pa.string()}
+    | dict.fromkeys(["outcome_id", "arm_id", "item_id", "parent_id"], pa.int32())
+    | {"value": pa.float64(), "content": pa.string()}
+)
+_ROWS_PERMUTED = 40_000
+
+
+@storable
+@dataclass(frozen=True)
+class FittedStudy:
+    """The lists are by outcome; an outcome with too little to learn from has no model."""
+
+    learners: list[str]
+    # The outcomes that new rows are scored on.
+    decisive: list[int]
+    plain: Design
+    regressions: list[Regressions]
+    models: list[UpliftModel | None]
+    design: Design
+    propensity: Propensity
+    n_folds: int
+
+
+def fit(
+    study: Relation,
+    checks: Relation,
+    comparisons: Relation,
+    features: Relation,
+    bands: Relation,
+    spellings: Relation,
+    columns: Relation,
+    assignment: Relation,
+    sample: Relation,
+) -> pa.Table:
+    # `dbt run` skips tests, so the checks are enforced here.
+    raise_findings(checks.table().to_pylist())
+    plan = json.loads(first_row(study)["plan"])
+    rows = Rows.read(sample, columns, len(plan["outcomes"]))
+    plain = Design.fit(rows.x, rows.is_category, plain=True)
+    regressions = _regressions(rows, plain, plan["design"])
+    learned = {r["outcome_id"] for r in comparisons.table().to_pylist() if not r["not_learned_because"]}
+    design = rows.design() if learned else plain
+    training = rows.training(design)
+    content = first_row(assignment)["content"]
+    assigned: Assignment | None = from_json(content) if content else None
+    propensity = (assigned.propensity if assigned else None) or Propensity.constant(training)
+
+    money, forest = plan["money"], Shape(**plan["forest"])
+    settings = Settings(plan["learners"], plan["lightgbm"], forest, plan["seed"])
+    decisive = sorted({money["outcome_id"], money["incentive_outcome_id"]} - {None})
+    fitted = FittedStudy(
+        plan["learners"], decisive, plain, regressions, [], design, propensity, training.n_folds
+    )
+    vocabulary = Vocabulary.read(features, bands, spellings, columns)
+    feature_ids = numbers(columns.table().sort_by("position"), "feature_id")
+    parts: list[dict[str, Any]] = []
+    for outcome_id, y in enumerate(rows.outcomes):
+        model = None
+        if outcome_id in learned:
+            is_known = ~np.isnan(y[: rows.n_training])
+            known = training.take(is_known)
+            own = propensity if propensity.against_control else Propensity.constant(known)
+            y = y[: rows.n_training][is_known]
+            model = UpliftModel.fit(known, y, by_fold(known, own.predict), settings)
+            found = [*_importance(fitted, model, known, feature_ids)]
+            found += describe_tree(model.tree.members[-1], vocabulary) if model.tree else []
+            parts += [part | {"outcome_id": outcome_id} for part in found]
+        fitted.models.append(model)
+    return pa.Table.from_pylist([{"part": "model", "content": to_json(fitted)}, *parts], _PARTS)
+
+
+def _regressions(rows: Rows, plain: Design, design: str) -> list[Regressions]:
+    """An experiment adjusts only where that is safe; an observational study has to."""
+    terms, rows_a_term = plain.terms(rows.x, float), 5 if design == "randomized" else 0
+    arm = rows.arm.astype(int)
+    return [Regressions.fit(terms, y, arm, rows.n_arms, rows_a_term) for y in rows.outcomes]
+
+
+def _importance(
+    fitted: FittedStudy, model: UpliftModel, sample: Sample, feature_ids: np.ndarray
+) -> Iterator[dict[str, Any]]:
+    """The mean squared change in the champion's held-out uplift when one feature is shuffled."""
+    features, champion = np.unique(feature_ids), fitted.learners[0]
+    count = min(len(sample.key), 2000, max(200, _ROWS_PERMUTED // len(features)))
+    # The rows are in random order, so a neighbour's value is a random one.
+    x = np.tile(sample.inputs.x[:count], (len(features) + 1, 1, 1))
+    for copy, feature in zip(x[1:], features, strict=True):
+        copy[:, feature_ids == feature] = np.roll(x[0][:, feature_ids == feature], 1, axis=0)
+    key = np.tile(sample.key[:count], len(x))
+    scores = np.empty((len(key), sample.n_arms - 1))
+    for rows, inputs, fold in batches(fitted.design, x.reshape(len(key), -1), key, fitted.n_folds):
+        probability = fitted.propensity.predict(inputs, fold)
+        scores[rows] = model.predict(inputs, fold, key[rows], probability, [champion]).scores[champion]
+    by_copy = scores.reshape(len(x), count, -1)
+    for (position, arm), change in np.ndenumerate(np.mean((by_copy[1:] - by_copy[0]) ** 2, axis=1)):
+        yield {"part": "importance", "arm_id": arm + 1, "item_id": features[position], "value": change}

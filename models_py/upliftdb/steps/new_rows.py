@@ -1,0 +1,82 @@
+"""The first two models of scoring: the study as it applies to new rows, and those rows."""
+
+from __future__ import annotations
+
+import json
+import secrets
+from typing import Any
+
+import pyarrow as pa
+
+from upliftdb.errors import StudyError, listing
+from upliftdb.loading.header import Wanted
+from upliftdb.plan import plan
+from upliftdb.steps.reading import read, requested_study, study_row
+from upliftdb.steps.relations import Relation, first_row
+from upliftdb.study import Study, identifiers
+
+# The settings that may differ from those that the model was trained with.
+_FREE: dict[str, Any] = {
+    **dict.fromkeys(["source", "score", "audience", "keep", "baselines", "checks", "matching"], True),
+    "economics": {"budget"},
+}
+
+
+def study(request: Relation, trained: Relation, profile: Relation) -> pa.Table:
+    asked, stored = first_row(request), first_row(trained)
+    settings = requested_study(asked)
+    refuse_changes(settings, Study.model_validate_json(stored["settings"]))
+    derive = _needed_derivations(settings)
+    words = {word.lower() for word in identifiers(derive.values())}
+    typed = profile.table(["column_name"])["column_name"].to_pylist()
+    required = {
+        name: setting
+        for name, setting in _needed_columns(settings).items()
+        if name.casefold() not in map(str.casefold, derive)
+    }
+    required |= {name: "derive" for name in typed if name.lower() in words}
+    spelled_out = plan(settings, json.loads(stored["plan"])["run_id"]) | {
+        "where": None,
+        "derive": derive,
+        "required": required,
+    }
+    spelled_out["source"]["null_values"] += settings.score.null_values if settings.score else []
+    for key in ("decimal", "date_order"):
+        spelled_out["source"][key] = getattr(settings.score, key, None) or getattr(settings.source, key)
+    spelled_out["audience"]["salt"] = settings.audience.salt or secrets.token_hex(6)
+    return study_row(settings, spelled_out, asked["relation"])
+
+
+def source(study: Relation) -> Any:
+    row = first_row(study)
+    settings, spelled_out = Study.model_validate_json(row["settings"]), json.loads(row["plan"])
+    required, derive = spelled_out["required"], spelled_out["derive"]
+    if settings.score is None:
+        origin = {"_uplift_row": pa.int64(), "_uplift_line": pa.int64()}
+        texts = dict.fromkeys([*required, "_uplift_decimal"], pa.string())
+        return pa.schema(texts | origin).empty_table()
+    optional = [settings.cluster] if settings.cluster else []
+    return read(study, settings.score, Wanted(required, optional, list(derive)))
+
+
+def refuse_changes(study: Study, trained: Study) -> None:
+    now, then = study.model_dump(exclude=_FREE), trained.model_dump(exclude=_FREE)
+    if changed := [key for key in now if now[key] != then[key]]:
+        raise StudyError(
+            f"The study no longer matches the stored model: {listing(changed)} changed. "
+            "Undo that, or run the study again to retrain."
+        )
+
+
+def _needed_columns(study: Study) -> dict[str, str]:
+    needed = dict.fromkeys(study.unit_id, "unit_id") | dict.fromkeys(study.features, "features")
+    return needed | ({study.value_column: "economics.value"} if study.value_column else {})
+
+
+def _needed_derivations(study: Study) -> dict[str, str]:
+    """Those that scoring needs; others may use an outcome, which new rows lack."""
+    needed = {name.casefold() for name in [*_needed_columns(study), study.cluster or ""]}
+    for name, sql in reversed(study.derive.items()):
+        if name.casefold() in needed:
+            needed |= {word.casefold() for word in identifiers([sql])}
+    return {name: sql for name, sql in study.derive.items() if name.casefold() in needed}

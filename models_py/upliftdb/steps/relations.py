@@ -1,0 +1,79 @@
+"""What a step may do with a table, and how DuckDB does it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+import pyarrow as pa
+
+from upliftdb.database import quote
+from upliftdb.loading import load
+from upliftdb.loading.header import Wanted
+from upliftdb.loading.stored import open_batches
+
+Transform = Callable[[pa.RecordBatch], Iterator[pa.RecordBatch]]
+_CELLS_A_BATCH = 2_000_000
+
+
+class Relation(Protocol):
+    @property
+    def schema(self) -> pa.Schema: ...
+
+    def table(self, columns: Sequence[str] = ()) -> pa.Table:
+        """All of it, in memory."""
+
+    def map(self, transform: Transform, schema: pa.Schema) -> Any:
+        """A step's result, made batch by batch."""
+
+    def load_neighbour(self, name: str, wanted: Wanted) -> Any:
+        """A step's result: another table of the same engine, as the loader would give it."""
+
+
+@dataclass(frozen=True)
+class DuckDBRelation:
+    """Reads on cursors of its own, since dbt's is busy writing the step's result."""
+
+    session: Any
+    sql: str
+
+    @property
+    def schema(self) -> pa.Schema:
+        return self._query().limit(0).to_arrow_table().schema
+
+    def table(self, columns: Sequence[str] = ()) -> pa.Table:
+        return self._query(columns).to_arrow_table()
+
+    def map(self, transform: Transform, schema: pa.Schema) -> pa.RecordBatchReader:
+        results = (result for batch in self._batches() for result in transform(batch))
+        return pa.RecordBatchReader.from_batches(schema, results)
+
+    def load_neighbour(self, name: str, wanted: Wanted) -> pa.RecordBatchReader:
+        other = DuckDBRelation(self.session, f"select * from {name}")
+        return load(open_batches(name, other.schema, other._batches), wanted)
+
+    def _query(self, columns: Sequence[str] = ()) -> Any:
+        query = self.session.cursor().sql(self.sql)
+        return query.select(*map(quote, columns)) if columns else query
+
+    def _batches(self, columns: Sequence[str] = ()) -> Iterator[pa.RecordBatch]:
+        query = self._query(columns)
+        yield from query.to_arrow_reader(min(100_000, _CELLS_A_BATCH // len(query.columns)))
+
+
+def first_row(relation: Relation) -> dict[str, Any]:
+    return relation.table().to_pylist()[0]
+
+
+def numbers(rows: pa.Table | pa.RecordBatch, column: str) -> np.ndarray:
+    """A column, with NaN for NULL."""
+    return rows[column].to_numpy(zero_copy_only=False)
+
+
+def features(rows: pa.Table | pa.RecordBatch, width: int) -> np.ndarray:
+    x = np.empty((len(rows), width))
+    for position in range(width):
+        x[:, position] = numbers(rows, f"x{position}")
+    return x

@@ -1,0 +1,57 @@
+"""The rows of int_uplift__sample as arrays, in an order that their ids fix."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from upliftdb.learners.design import Design
+from upliftdb.learners.sample import Inputs, Sample, fold_count
+from upliftdb.steps.relations import Relation, numbers
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Training rows come first."""
+
+    x: np.ndarray
+    is_category: np.ndarray
+    arm: np.ndarray
+    key: np.ndarray
+    weight: np.ndarray
+    outcomes: list[np.ndarray]
+    n_training: int
+
+    @classmethod
+    def read(cls, sample: Relation, columns: Relation, n_outcomes: int) -> Rows:
+        is_category = numbers(columns.table().sort_by("position"), "is_category").astype(bool)
+        outcomes = [f"y{position}" for position in range(n_outcomes)]
+        fixed = ["is_test", "draw", "given_arm", "fold_key", "logged_probability"]
+        names = [f"x{position}" for position in range(len(is_category))]
+        table = sample.table(fixed + outcomes + names)
+        is_test = numbers(table, "is_test").astype(bool)
+        order = np.lexsort([numbers(table, "draw"), is_test])
+        x = np.empty((len(order), len(names)))
+        for position, name in enumerate(names):
+            x[:, position] = numbers(table, name)[order]
+            table = table.drop_columns(name)
+        arm = numbers(table, "given_arm")[order].astype(np.uint8)
+        # Weighted so, logged probabilities become an experiment with constant shares.
+        weight = np.nan_to_num(1 / numbers(table, "logged_probability")[order], nan=1)
+        weight *= np.bincount(arm)[arm] / np.bincount(arm, weight)[arm]
+        key, ys = numbers(table, "fold_key")[order], [numbers(table, y)[order] for y in outcomes]
+        return cls(x, is_category, arm, key, weight, ys, int(np.sum(~is_test)))
+
+    @property
+    def n_arms(self) -> int:
+        return int(self.arm.max()) + 1
+
+    def design(self) -> Design:
+        return Design.fit(self.x[: self.n_training], self.is_category)
+
+    def training(self, design: Design) -> Sample:
+        rows = slice(self.n_training)
+        inputs = Inputs(self.x[rows], self.is_category, design.terms(self.x[rows]))
+        rest = self.arm[rows], self.key[rows], self.weight[rows]
+        return Sample(inputs, *rest, self.n_arms, fold_count(self.n_training))
