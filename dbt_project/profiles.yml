@@ -9,9 +9,9 @@ uplift:
       config_options:
         autoinstall_known_extensions: false
         # The format that BI tools with an older DuckDB can open.
-        storage_compatibility_version: "{{ env_var('UPLIFT_STORAGE', 'v1.0.0') }}"
+        storage_compatibility_version: v1.0.0
       settings:
-        memory_limit: "{{ env_var('UPLIFT_MEMORY_LIMIT', '2GB') }}"
+        memory_limit: "{{ env_var('UPLIFT_MEMORY_LIMIT', '1500MB') }}"
         enable_progress_bar: false
         TimeZone: UTC
     spark:

@@ -9,5 +9,6 @@ os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 from upliftdb.errors import StudyError
 from upliftdb.pipeline import run
 from upliftdb.results import Results
+from upliftdb.scoring import score
 
-__all__ = ["Results", "StudyError", "run"]
+__all__ = ["Results", "StudyError", "run", "score"]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import uuid
 from pathlib import Path
 
 import duckdb
@@ -10,10 +12,18 @@ import duckdb
 STORAGE_VERSION = "v1.0.0"
 
 
-def connect(file: Path | str = ":memory:", read_only: bool = False) -> duckdb.DuckDBPyConnection:
-    """A private connection: DuckDB would share one per path, even after the file was replaced."""
+def connect(
+    file: Path | str = ":memory:", read_only: bool = False, spill: Path | None = None
+) -> duckdb.DuckDBPyConnection:
+    """A private connection: DuckDB would share one per path, even after the file was replaced.
+
+    Given a folder to `spill` into, it keeps to the memory limit.
+    """
     database = duckdb.connect(config={"autoinstall_known_extensions": False})
     database.execute("set enable_progress_bar = false")
+    if spill:
+        database.execute(f"set temp_directory = {literal(str(spill / uuid.uuid4().hex))}")
+        database.execute(f"set memory_limit = {literal(os.environ.get('UPLIFT_MEMORY_LIMIT', '1500MB'))}")
     if file != ":memory:":
         try:
             attach(database, Path(file), "uplift_file", read_only)

@@ -5,11 +5,14 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from upliftdb.errors import StudyError
+from upliftdb.manifest_cache import cached_manifest
+from upliftdb.study import Study
 
 _PACKAGE = Path(__file__).parent
 # A checkout keeps the project at its root; a wheel carries it inside the package.
@@ -20,12 +23,20 @@ if not PROJECT.exists():
 # Called with each model's path as it starts, such as "prepare/uplift__naive.sql".
 Progress = Callable[[str], None]
 
-# The models that run SQL from the study file, and the settings that it comes from.
-_USER_SQL = {"stg_uplift__typed": "derive", "stg_uplift__selected": "where"}
+# The models that first run the SQL of `where` and `derive`.
+_USER_SQL = ("stg_uplift__typed", "stg_uplift__rows", "stg_uplift__new_typed", "stg_uplift__new_rows")
+_QUIET = ["--log-level", "none", "--log-level-file", "none", "--no-write-json"]
+# dbt keeps its adapter and settings in globals.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 def invoke(
-    arguments: list[str], study_file: Path, database: Path, progress: Progress | None = None
+    arguments: list[str],
+    study: Study,
+    database: Path,
+    progress: Progress | None = None,
+    env: Mapping[str, str] | None = None,
+    use_cache: bool = False,
 ) -> Any:
     """Run one dbt command on a study. dbt's own files go beside the database."""
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
@@ -35,6 +46,14 @@ def invoke(
         if progress and event.info.name == "NodeStart":
             progress(event.data.node_info.node_path)
 
+    def parse() -> Any:
+        outcome = dbtRunner().invoke(["parse", *_QUIET])
+        if outcome.exception:
+            raise outcome.exception
+        return outcome.result
+
+    study_file = database.with_name("study.json")
+    study_file.write_text(study.model_dump_json(), encoding="utf-8")
     settings = {
         "UPLIFT_STUDY": study_file,
         "UPLIFT_DATABASE": database,
@@ -43,24 +62,31 @@ def invoke(
         "DBT_TARGET_PATH": database.parent / "target",
         "DBT_LOG_PATH": database.parent / "logs",
         "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
+        **(env or {}),
     }
-    try:
-        with _environment({name: str(value) for name, value in settings.items()}):
-            return dbtRunner(callbacks=[on_event]).invoke(arguments)
-    finally:
-        # dbt-duckdb would hold the file's lock until the process ends.
-        if environment := DuckDBConnectionManager._ENV:
-            environment.close()
-        DuckDBConnectionManager.close_all_connections()
+    with _ONE_AT_A_TIME, _environment({name: str(value) for name, value in settings.items()}):
+        try:
+            variant = f"{database.name} {settings.get('UPLIFT_SCHEMA')}"
+            manifest = cached_manifest(PROJECT, variant, parse) if use_cache else None
+            return dbtRunner(manifest, callbacks=[on_event]).invoke(arguments)
+        finally:
+            # dbt-duckdb would hold the file's lock until the process ends.
+            if environment := DuckDBConnectionManager._ENV:
+                environment.close()
+            DuckDBConnectionManager.close_all_connections()
 
 
 def build(
-    selection: list[str], study_file: Path, database: Path, progress: Progress | None
+    selection: str,
+    study: Study,
+    database: Path,
+    progress: Progress | None = None,
+    env: Mapping[str, str] | None = None,
 ) -> list[Any]:
     """Run `dbt build` quietly, and return the result of each node."""
-    quiet = ["--log-level", "none", "--log-level-file", "none", "--no-write-json"]
-    arguments = ["build", "--exclude-resource-type", "unit_test", *selection, *quiet]
-    outcome = invoke(arguments, study_file, database, progress)
+    arguments = ["build", "--exclude-resource-type", "unit_test", "--select", selection]
+    arguments += ["--indirect-selection", "buildable", *_QUIET]
+    outcome = invoke(arguments, study, database, progress, env, use_cache=True)
     if outcome.exception:
         raise outcome.exception
     return list(outcome.result.results)
@@ -74,12 +100,16 @@ def raise_failure(results: list[Any]) -> None:
         message = result.message or ""
         # dbt and DuckDB both flatten a Python model's exception into text.
         if found := re.search(r"StudyError: (.*)", message):
-            raise StudyError(found[1].removesuffix(". Detail: Python exception: Traceback"))
+            raise StudyError(found[1].split(". Detail: Python exception")[0])
         if found := re.search(r"(?:IO Error|Out of Memory Error|No space left).*", message):
-            raise StudyError(f"The run ran out of room, or could not write: {found[0]}")
-        if setting := _USER_SQL.get(result.node.name):
+            raise StudyError(
+                f"The run ran out of room: {found[0]} Free some disk, or raise UPLIFT_MEMORY_LIMIT."
+            )
+        if remedy := result.node.config.meta.get("remedy"):
+            raise StudyError(remedy)
+        if result.node.name in _USER_SQL:
             reason = message.split("\n", 1)[-1].split("LINE ")[0].split("Candidate bindings")[0]
-            raise StudyError(f"The SQL in `{setting}` fails: {' '.join(reason.split())}")
+            raise StudyError(f"The SQL in `where` or `derive` fails: {' '.join(reason.split())}")
         raise RuntimeError(f"{result.node.name} failed: {message}")
 
 

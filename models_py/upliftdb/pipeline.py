@@ -7,24 +7,25 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from upliftdb import dbt_runner
+from upliftdb import dbt_runner, exports, store
 from upliftdb.database import connect
 from upliftdb.dbt_runner import Progress
-from upliftdb.errors import StudyError
+from upliftdb.errors import StudyError, raise_findings
 from upliftdb.loading import open_source
 from upliftdb.loading.header import Wanted
 from upliftdb.loading.stored import write_frame
-from upliftdb.publishing import publish
+from upliftdb.publishing import publish, refuse_to_overwrite
 from upliftdb.results import Results
 from upliftdb.study import Study
 from upliftdb.study_file import parse_study, read_study
 from upliftdb.workspace import workspace
 
+StudyLike = str | os.PathLike[str] | Mapping[str, Any] | Study
 _FRAME_FILE = "DataFrame.parquet"
 
 
 def run(
-    study: str | os.PathLike[str] | Mapping[str, Any] | Study,
+    study: StudyLike,
     out: str | os.PathLike[str] | None = None,
     *,
     progress: Progress | None = None,
@@ -35,27 +36,24 @@ def run(
     DataFrame. A bad study, bad input or a failed check raises StudyError, and leaves earlier
     results as they were.
     """
-    frame = None
-    if isinstance(study, Mapping):
-        if hasattr(study.get("source"), "to_parquet"):
-            frame, study = study["source"], {**study, "source": _FRAME_FILE}
-        study = parse_study(study, Path.cwd())
-    elif not isinstance(study, Study):
-        study = read_study(Path(study))
-    folder = output_folder(study, out)
+    settings, frame = resolve(study)
+    folder = output_folder(settings, out)
+    if frame is None:
+        _check_header(settings)
+    refuse_to_overwrite(folder, [settings.source.file] if frame is None else [])
 
     with workspace(folder) as scratch:
         if frame is not None:
-            study.source.path = scratch / _FRAME_FILE
-            write_frame(frame, study.source.path)
-        _check_header(study)
+            settings.source.path = scratch / _FRAME_FILE
+            write_frame(frame, settings.source.path)
+            _check_header(settings)
         build = scratch / "build.duckdb"
-        results = dbt_runner.build([], _save(study, scratch), build, progress)
-        _raise_failed_checks(build, results)
-        dbt_runner.raise_failure(results)
+        nodes = dbt_runner.build("tag:uplift_train", settings, build, progress)
+        _raise_failed_checks(build, nodes)
+        dbt_runner.raise_failure(nodes)
         if progress:
             progress("publish")
-        publish(build, [r.node for r in results if r.node.resource_type == "model"], folder)
+        publish(build, nodes, folder)
     return Results(folder)
 
 
@@ -63,10 +61,33 @@ def run_dbt(study: Study, out: Path | None, arguments: list[str]) -> bool:
     """Run any dbt command on a study, in a database of its own, and say whether it succeeded."""
     folder = output_folder(study, out) / "dbt"
     folder.mkdir(parents=True, exist_ok=True)
-    outcome = dbt_runner.invoke(arguments, _save(study, folder), folder / "uplift.duckdb")
+    outcome = dbt_runner.invoke(arguments, study, folder / "uplift.duckdb")
     if outcome.exception:
         raise StudyError(f"dbt failed: {outcome.exception}")
     return bool(outcome.success)
+
+
+def export(out: Path) -> None:
+    """Make the report, the send list and the Parquet files again from results.duckdb."""
+    results = Results(out)
+    if not results.database.exists():
+        raise StudyError(f"There are no results in {out}.")
+    with connect() as database:
+        store.attach_results(database, results.database, "stored")
+    with workspace(out) as scratch:
+        exports.write(results, scratch)
+        exports.move_into_place(scratch, out)
+
+
+def resolve(study: StudyLike) -> tuple[Study, Any]:
+    """The validated study, and its DataFrame if its source is one."""
+    if isinstance(study, Study):
+        return study, None
+    if not isinstance(study, Mapping):
+        return read_study(Path(study)), None
+    if hasattr(study.get("source"), "to_parquet"):
+        return parse_study({**study, "source": _FRAME_FILE}, Path.cwd()), study["source"]
+    return parse_study(study, Path.cwd()), None
 
 
 def output_folder(study: Study, out: str | os.PathLike[str] | None) -> Path:
@@ -80,22 +101,10 @@ def _check_header(study: Study) -> None:
     wanted.locate(table.schema.names, table.label)
 
 
-def _save(study: Study, folder: Path) -> Path:
-    file = folder / "study.json"
-    file.write_text(study.model_dump_json(), encoding="utf-8")
-    return file
-
-
-def _raise_failed_checks(build: Path, results: list[Any]) -> None:
-    if not any(r.node.name == "uplift__checks" and r.status == "success" for r in results):
-        return
-    with connect(build, read_only=True) as database:
-        raise_failures(database.table("uplift__checks"))
-
-
-def raise_failures(checks: Any) -> None:
-    """Raise the messages of the failed rows in `uplift__checks`, if there are any."""
-    failed = [row[0] for row in checks.filter("status = 'fail'").select("message").fetchall()]
-    if failed:
-        rest = [f"... and {len(failed) - 8} more."] if len(failed) > 8 else []
-        raise StudyError("\n".join(failed[:8] + rest))
+def _raise_failed_checks(build: Path, nodes: list[Any]) -> None:
+    """Faults in the input come first: they may have broken a model before uplift__checks."""
+    built = {result.node.name for result in nodes if result.status == "success"}
+    for table in (f"{store.WORK}.int_uplift__input_findings", "main.uplift__checks"):
+        if table.split(".")[1] in built and "int_uplift__fitted" not in built:
+            with connect(build, read_only=True) as database:
+                raise_findings(database.table(table).to_arrow_table().to_pylist())

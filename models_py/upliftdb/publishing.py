@@ -2,40 +2,108 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import duckdb
+
+from upliftdb import exports, store
 from upliftdb.database import attach, connect, literal, quote
 from upliftdb.errors import StudyError
-from upliftdb.results import DATABASE, PREFIX
+from upliftdb.results import DATABASE, PREFIX, Results
+
+_KEPT = "results.new.duckdb"
+_VIEWS = ("uplift__scores",)
 
 
-def publish(build: Path, models: list[Any], out: Path) -> None:
+def refuse_to_overwrite(out: Path, sources: Sequence[Path]) -> None:
+    """Raise, before any work, if publishing in `out` would destroy something that is not a run's."""
+    written = [out / name for name in (DATABASE, _KEPT, ".uplift", *exports.FILES)]
+    for source in sources:
+        is_table = source.parent == out / "parquet" and source.name.startswith(PREFIX)
+        if is_table or source == out / "parquet" or any(map(source.is_relative_to, written)):
+            raise StudyError(f"A run into {out} would overwrite its source, {source}. Use another --out.")
+    if (out / DATABASE).exists():
+        with connect() as database, contextlib.suppress(store.InUseError):
+            store.attach_results(database, out / DATABASE, "earlier")
+    elif not (out / exports.MARKER).exists():
+        for name in exports.FILES:
+            if (out / name).exists():
+                raise StudyError(f"{out / name} was not made by upliftdb. Move it, or use another --out.")
+
+
+def publish(build: Path, nodes: list[Any], out: Path) -> None:
     """Replace the results in `out` by those in the database `build`, all at once or not at all."""
-    side, target = build.with_name(DATABASE), out / DATABASE
-    _write_side_file(side, build, models)
-    if target.with_name(f"{DATABASE}.wal").exists():
-        kept = side.replace(out / "results.new.duckdb")
-        raise StudyError(f"A program is writing to {target}. This run's results are in {kept}.")
-    side.replace(target)
+    scratch, target = build.parent, out / DATABASE
+    side, wal = scratch / DATABASE, out / f"{DATABASE}.wal"
+    # Reading the earlier results until the rename keeps writers out of them.
+    with connect(spill=scratch) as database:
+        attach(database, side, "side", read_only=False)
+        has_earlier, is_in_use = target.exists(), False
+        if has_earlier:
+            try:
+                store.attach_results(database, target, "earlier")
+            except store.InUseError:
+                has_earlier, is_in_use = False, True
+        _fill(database, build, nodes, has_earlier)
+        database.execute("use memory; detach side")
+        exports.write(Results(scratch), scratch)
+        # DuckDB would replay a leftover log into the new file.
+        if is_in_use or wal.exists():
+            side.replace(out / _KEPT)
+            raise StudyError(
+                f"Another program is writing to {target}, or left {wal.name} behind. This run's "
+                f"results are in {out / _KEPT}. Close that program (or open and close the file "
+                "with DuckDB once), then run again."
+            )
+        side.replace(target)
+    exports.move_into_place(scratch, out)
 
 
-def _write_side_file(side: Path, build: Path, models: list[Any]) -> None:
+def _fill(
+    database: duckdb.DuckDBPyConnection, build: Path, nodes: list[Any], has_earlier: bool
+) -> None:
     """The build also holds the raw source and every working table, which stay behind."""
-    with connect(side) as database:
-        attach(database, build, build.stem, read_only=True)
-        stored = [m for m in models if m.name.startswith(PREFIX) or m.config.meta.get("published")]
-        for model in stored:
-            name = f"{quote(model.schema)}.{quote(model.alias)}"
-            database.execute(f"create schema if not exists {quote(model.schema)}")
-            kind = "view" if model.config.meta.get("published") == "view" else "table"
-            if kind == "view":
-                body = model.compiled_code.replace(f"{quote(build.stem)}.", "")
-            else:
-                body = f"select * from {build.stem}.{name}"
-            database.execute(f"create {kind} {name} as {body}")
-            database.execute(f"comment on {kind} {name} is {literal(model.description)}")
-            for column in model.columns.values():
-                database.execute(
-                    f"comment on column {name}.{quote(column.name)} is {literal(column.description)}"
-                )
+    if has_earlier:
+        store.carry_over_users_objects(database, "earlier", "side")
+    attach(database, build, build.stem, read_only=True)
+    database.execute(f"use side; create schema if not exists {store.WORK}")
+    contents = [(store.WORK, "contents", "table")]
+    for model in (result.node for result in nodes if result.node.resource_type == "model"):
+        if not model.name.startswith(PREFIX) and model.name not in store.MODEL_TABLES + store.SCORE_TABLES:
+            continue
+        name = f"{quote(model.schema)}.{quote(model.alias)}"
+        kind, body = "table", f"from {build.stem}.{name}"
+        if model.name in _VIEWS:
+            kind, body = "view", model.compiled_code.replace(f"{quote(build.stem)}.", "")
+        elif model.name == "uplift__runs" and has_earlier:
+            body = f"select * from earlier.{name} union all by name select * {body}"
+        database.execute(f"create {kind} {name} as {body}")
+        _describe(database, kind, name, model)
+        contents.append((model.schema, model.alias, kind))
+    database.execute(
+        "insert into uplift__timings select study, run_id, unnest(?), unnest(?), unnest(?) "
+        f"from {build.stem}.main.uplift__runs",
+        [
+            [Path(result.node.path).parts[0] if result.node.resource_type == "model" else "test" for result in nodes],
+            [result.node.name for result in nodes],
+            [result.execution_time for result in nodes],
+        ],
+    )
+    database.execute(
+        f"create table {store.CONTENTS} as select {store.FORMAT_VERSION} as format_version, "
+        "unnest(?) as schema_name, unnest(?) as name, unnest(?) as kind",
+        [list(column) for column in zip(*contents, strict=True)],
+    )
+
+
+def _describe(database: duckdb.DuckDBPyConnection, kind: str, name: str, model: Any) -> None:
+    comments = [f"comment on {kind} {name} is {literal(model.description)}"]
+    if model.name.startswith(PREFIX):
+        for column in database.table(name).columns:
+            known = model.columns.get(column)
+            text = known.description if known else model.config.meta.get("other_columns", "")
+            comments.append(f"comment on column {name}.{quote(column)} is {literal(text)}")
+    database.execute(";".join(comments))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +12,7 @@ from upliftdb.database import connect, quote
 from upliftdb.errors import StudyError, listing, suggestion
 
 if TYPE_CHECKING:
+    import duckdb
     import pandas as pd
 
 PREFIX = "uplift__"
@@ -21,6 +24,7 @@ class Results:
     """The results in a run's output folder. No file stays open between calls."""
 
     folder: Path
+    _connection: duckdb.DuckDBPyConnection | None = field(default=None, repr=False, compare=False)
 
     @property
     def database(self) -> Path:
@@ -44,10 +48,21 @@ class Results:
         return self.query(f"select * from {quote(name)}")
 
     def query(self, sql: str, *parameters: object) -> pd.DataFrame:
-        with connect(self.database, read_only=True) as database:
+        with self._open() as database:
             return database.execute(sql, parameters).df()
 
     def rows(self, sql: str, *parameters: object) -> list[dict[str, Any]]:
         """A query's result as plain Python values, with None for NULL."""
-        with connect(self.database, read_only=True) as database:
+        with self._open() as database:
             return database.execute(sql, parameters).to_arrow_table().to_pylist()
+
+    @contextlib.contextmanager
+    def kept_open(self) -> Iterator[Results]:
+        """These results on one connection: quicker, and of one run even if another is published."""
+        with self._open() as database:
+            yield Results(self.folder, database)
+
+    def _open(self) -> contextlib.AbstractContextManager[duckdb.DuckDBPyConnection]:
+        if self._connection:
+            return contextlib.nullcontext(self._connection)
+        return connect(self.database, read_only=True)

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 from upliftdb.errors import StudyError, listing, suggestion
 from upliftdb.loading.text import detect_encoding
 from upliftdb.study import Study
+from upliftdb.study_sections import Source
 
 
 class _TextLoader(yaml.SafeLoader):
@@ -59,10 +60,22 @@ def parse_study(settings: Mapping[str, Any], folder: Path) -> Study:
         problems = sorted(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
         raise StudyError(_explain(problems[0])) from None
     for source in filter(None, [study.source, study.score]):
-        for key in ("path", "database"):
-            if file := getattr(source, key):
-                setattr(source, key, (folder / file.expanduser()).resolve())
+        _anchor(source, folder)
     return study
+
+
+def parse_source(settings: Mapping[str, Any]) -> Source:
+    try:
+        return _anchor(Source.model_validate(settings), Path.cwd())
+    except ValidationError as error:
+        raise StudyError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
+
+
+def _anchor(source: Source, folder: Path) -> Source:
+    for key in ("path", "database"):
+        if file := getattr(source, key):
+            setattr(source, key, (folder / file.expanduser()).resolve())
+    return source
 
 
 def read_study(path: Path) -> Study:

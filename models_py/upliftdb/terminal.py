@@ -13,15 +13,23 @@ from rich.console import Console
 from rich.table import Table
 
 from upliftdb.formatting import interval, number
+from upliftdb.report.answers import recommendation
 from upliftdb.results import Results
+from upliftdb.scoring import Scored
 from upliftdb.study import Study
 
 _STEPS = {
     "staging": "Reading and cleaning the data",
     "prepare": "Splitting, checking and comparing the arms",
     "fit": "Training and scoring",
-    "evaluate": "Evaluating on the test set",
+    "evaluate": "Evaluating, estimating effects and choosing a policy",
     "publish": "Publishing",
+}
+_OUTPUTS = {
+    "Report": "report.html",
+    "Send list": "audience.csv",
+    "Tables": "results.duckdb",
+    "Parquet": "parquet",
 }
 
 
@@ -49,19 +57,48 @@ def printable(text: str) -> str:
 
 
 def print_summary(results: Results, study: Study) -> None:
-    console = Console(
-        markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 120
-    )
-    for part in (
+    _print(
         *_rows(results),
         *_effects(results),
+        *_adjusted_effects(results, study),
         *_balance(results),
         *_deciles(results, study),
+        *_verdicts(results),
+        recommendation(results),
         *_warnings(results),
-    ):
+    )
+    print()
+    for label, name in _OUTPUTS.items():
+        print(f"{label:<10} {results.folder / name}")
+
+
+def print_scored(scored: Scored) -> None:
+    rows = (
+        [row["best_arm"], f"{row['n']:,}", f"{row['n_sent']:,}", number(row["cost"]), number(row["profit"])]
+        for row in scored.arms
+    )
+    headers = ["best arm", "units", "after hold-back", "expected cost", "expected profit"]
+    notes = [
+        f"Warning: '{row['feature']}' has drifted since training (stability index {row['psi']:.2f})."
+        for row in scored.drift
+        if row["has_drifted"]
+    ]
+    notes += [
+        f"Warning: {row['n_unseen']:,} rows have an unseen level of '{row['feature']}', such as "
+        f"'{row['unseen_example'][:60]}'. They are scored as unknown."
+        for row in scored.drift
+        if row["n_unseen"]
+    ]
+    _print(_table(f"Policy: {scored.policy}", headers, rows, labels=1), *notes)
+    print(f"\nScores: {scored.file}")
+
+
+def _print(*parts: Table | str) -> None:
+    width = None if sys.stdout.isatty() else 120
+    console = Console(markup=False, highlight=False, emoji=False, width=width)
+    for part in parts:
         console.print()
         console.print(printable(part) if isinstance(part, str) else part)
-    console.print(f"\nTables: {results.database}", soft_wrap=True)
 
 
 def _table(title: str, headers: list[str], rows: Iterable[list[str]], labels: int) -> Table:
@@ -101,6 +138,32 @@ def _effects(results: Results) -> Iterable[Table]:
     )
     headers = ["outcome", "arm", "treated", "control", "uplift", "95% interval"]
     yield _table("Naive uplift: treated mean less control mean", headers, rows, labels=2)
+
+
+def _adjusted_effects(results: Results, study: Study) -> Iterable[Table]:
+    is_observational = study.design == "observational"
+    effects = results.rows(
+        "from uplift__effects where is_headline and method != 'naive' and (estimand = 'ate' or ?)",
+        is_observational,
+    )
+    rows = (
+        [
+            row["outcome"],
+            row["arm"],
+            row["estimand"].upper(),
+            "withheld" if row["reason"] else number(row["estimate"], signed=True),
+            interval(row),
+        ]
+        for row in effects
+    )
+    if effects:
+        headers = ["outcome", "arm", "estimand", "uplift", "95% interval"]
+        yield _table("Headline uplift, adjusted for the features", headers, rows, labels=3)
+
+
+def _verdicts(results: Results) -> Iterable[str]:
+    for row in results.rows("from uplift__verdict where qini is not null"):
+        yield f"{row['outcome']}, {row['arm']}: {row['message']}"
 
 
 def _balance(results: Results) -> Iterable[str]:

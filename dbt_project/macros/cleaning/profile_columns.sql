@@ -75,7 +75,7 @@
                 when dmy_elsewhere != 0 then case when dmy_elsewhere > 0 then 'dmy' else 'mdy' end
             end{{ ', trained.date_order' if trained }}) as date_order
         from evidence
-        cross join (select _uplift_decimal as decimal_mark from {{ source }} limit 1) as format
+        cross join (select (select _uplift_decimal from {{ source }} limit 1) as decimal_mark) as format
         {% if trained %}left join {{ trained }} as trained using (column_name){% endif %}
     )
 

@@ -3,7 +3,7 @@
 {% set study = uplift.study() %}
 {% set is_observational = study.design == 'observational' %}
 {% set estimators = [] %}
-{% for estimand in ['ate', 'att', 'atc'] if loop.first or is_observational or study.treatment.assignment_probability %}
+{% for estimand in ['ate', 'att', 'atc'] if estimand == 'ate' or is_observational or study.treatment.assignment_probability %}
     {% for method in ['regression', 'ipw', 'aipw'] + ['stratified'] * is_observational %}
         {% do estimators.append([estimand, method]) %}
     {% endfor %}

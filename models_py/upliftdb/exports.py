@@ -1,0 +1,55 @@
+"""The files that are made from results.duckdb: Parquet tables, the send list and the report."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import duckdb
+
+from upliftdb.database import connect, literal, quote
+from upliftdb.report import write_report
+from upliftdb.results import PREFIX, Results
+
+FILES = ("audience.csv", "report.html")
+# Says that the files above are a run's own, even if results.duckdb has been deleted.
+MARKER = ".uplift/published"
+
+
+def write(results: Results, folder: Path) -> None:
+    (folder / "parquet").mkdir()
+    with connect(results.database, read_only=True, spill=folder) as database:
+        for name in results.tables():
+            if not database.execute("from main__work.contents where name = ?", [name]).fetchall():
+                continue
+            file = literal(str(folder / "parquet" / f"{name}.parquet"))
+            database.execute(f"copy {quote(name)} to {file} (format parquet)")
+        best_first = "from uplift__audience order by expected_profit desc, unit_id"
+        write_csv(database, best_first, folder / "audience.csv")
+    write_report(results, folder / "report.html")
+
+
+def move_into_place(folder: Path, out: Path) -> None:
+    (out / MARKER).touch()
+    (out / "parquet").mkdir(exist_ok=True)
+    for file in [*(folder / name for name in FILES), *folder.glob(f"parquet/{PREFIX}*")]:
+        file.replace(out / file.relative_to(folder))
+
+
+def write_csv(database: duckdb.DuckDBPyConnection, query: str, file: Path) -> None:
+    """A CSV in which a spreadsheet finds no formula, and reads every script."""
+    relation = database.sql(query)
+    texts = [n for n, kind in zip(relation.columns, relation.types, strict=True) if kind == "VARCHAR"]
+    guarded = ", ".join(
+        f"""case when left({text}, 1) in ('=', '+', '-', '@', chr(9), chr(13))
+            and not regexp_matches({text}, '^-[0-9.]+$') then '''' || {text} else {text} end as {text}"""
+        for text in map(quote, texts)
+    )
+    header = ",".join(name if name.isidentifier() else quote(name) for name in relation.columns)
+    # Excel takes UTF-8 for a local code page unless a byte-order mark says otherwise.
+    wide = " or ".join(f"strlen({text}) > length({text})" for text in map(quote, texts))
+    if not header.isascii() or relation.filter(wide).limit(1).fetchall():
+        header = "\ufeff" + header
+    database.execute(
+        f"copy (select * replace ({guarded}) from ({query})) to {literal(str(file))} "
+        f"(format csv, header false, prefix {literal(header + chr(10))}, suffix {literal(chr(10))})"
+    )

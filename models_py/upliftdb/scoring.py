@@ -1,0 +1,108 @@
+"""Score new rows with a stored model, by running the scoring models of the dbt project."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from upliftdb import dbt_runner, store
+from upliftdb.database import attach, connect, literal
+from upliftdb.errors import StudyError
+from upliftdb.exports import write_csv
+from upliftdb.pipeline import StudyLike, output_folder, resolve
+from upliftdb.results import DATABASE, PREFIX
+from upliftdb.study import Study
+from upliftdb.study_sections import Source
+from upliftdb.workspace import explained_write_errors
+
+# Scoring streams, so it needs less than a run.
+_MEMORY_LIMIT = "600MB"
+
+
+@dataclass(frozen=True)
+class Scored:
+    """What was written to `file`: units and money by arm, and the rows of uplift__drift."""
+
+    file: Path
+    policy: str
+    arms: list[dict[str, Any]]
+    drift: list[dict[str, Any]]
+
+
+def score(
+    study: StudyLike,
+    new_rows: str | os.PathLike[str] | Source,
+    to: str | os.PathLike[str],
+    out: str | os.PathLike[str] | None = None,
+    *,
+    budget: float | None = None,
+    salt: str | None = None,
+) -> Scored:
+    """Apply the model and the policy stored in `out` to new rows, and write a .csv or .parquet."""
+    settings, _ = resolve(study)
+    file, results = Path(to).expanduser().resolve(), output_folder(settings, out) / DATABASE
+    if not isinstance(new_rows, Source):
+        new_rows = Source(path=Path(new_rows).expanduser().resolve())
+    settings = settings.model_copy(deep=True, update={"score": new_rows})
+    settings.audience.salt = salt or settings.audience.salt
+    if budget is not None:
+        if not 0 <= budget < 1e300 or not (settings.economics.contact_cost or settings.economics.incentive):
+            raise StudyError("A budget must be 0 or more, and needs costs under `economics`.")
+        settings.economics.budget = budget
+    _refuse_bad_paths(settings, file, results)
+
+    with explained_write_errors(file.parent):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".uplift-", dir=file.parent) as folder:
+            build = Path(folder) / "build.duckdb"
+            _copy_model(results, build)
+            limit = {"UPLIFT_MEMORY_LIMIT": os.environ.get("UPLIFT_MEMORY_LIMIT", _MEMORY_LIMIT)}
+            dbt_runner.raise_failure(dbt_runner.build("tag:uplift_score", settings, build, env=limit))
+            return _write(build, file, limit["UPLIFT_MEMORY_LIMIT"])
+
+
+def _refuse_bad_paths(study: Study, file: Path, results: Path) -> None:
+    if file.suffix.lower() not in (".csv", ".parquet"):
+        raise StudyError(f"--to must end in .csv or .parquet, and {file.name} does not.")
+    is_published = file == results.with_name("audience.csv") or (
+        file.parent == results.with_name("parquet") and file.name.startswith(PREFIX)
+    )
+    inputs = [place.path for place in (study.source, study.score) if place and place.path]
+    if is_published or any(map(file.is_relative_to, inputs)):
+        raise StudyError(f"--to would overwrite {file}, which is an input or a result. Choose another.")
+    if not results.exists():
+        raise StudyError(f"There is no model in {results.parent}. Run the study first, or pass --out.")
+
+
+def _copy_model(results: Path, build: Path) -> None:
+    with connect() as database:
+        store.attach_results(database, results, "stored")
+        attach(database, build, "build", read_only=False)
+        database.execute(f"create schema build.{store.WORK}")
+        for name in store.MODEL_TABLES:
+            database.execute(f"create table build.{store.WORK}.{name} as from stored.{store.WORK}.{name}")
+
+
+def _write(build: Path, file: Path, memory_limit: str) -> Scored:
+    side = build.with_name(file.name)
+    with connect(build, read_only=True, spill=build.parent) as database:
+        database.execute(f"set memory_limit = {literal(memory_limit)}")
+        if file.suffix.lower() == ".csv":
+            write_csv(database, "from uplift__scored", side)
+        else:
+            database.execute(f"copy uplift__scored to {literal(str(side))} (format parquet)")
+        policy, arms, drift = (
+            database.sql(query).to_arrow_table().to_pylist()
+            for query in (
+                f"select policy from {store.WORK}.int_uplift__recommendation",
+                "select best_arm, count(*) as n, count(*) filter (send_arm = best_arm) as n_sent, "
+                "sum(expected_cost) as cost, sum(expected_profit) as profit "
+                "from uplift__scored group by best_arm order by best_arm",
+                "from uplift__drift",
+            )
+        )
+    side.replace(file)
+    return Scored(file, policy[0]["policy"], arms, drift)
