@@ -20,7 +20,7 @@ PROJECT = _PACKAGE / "dbt_project"
 if not PROJECT.exists():
     PROJECT = _PACKAGE.parents[1] / "dbt_project"
 
-# Called with each model's path as it starts, such as "prepare/uplift__naive.sql".
+# Called with each model's name as it starts.
 Progress = Callable[[str], None]
 
 # The models that first run the SQL of `where` and `derive`.
@@ -44,7 +44,7 @@ def invoke(
 
     def on_event(event: Any) -> None:
         if progress and event.info.name == "NodeStart":
-            progress(event.data.node_info.node_path)
+            progress(event.data.node_info.node_name)
 
     def parse() -> Any:
         outcome = dbtRunner().invoke(["parse", *_QUIET])

@@ -54,7 +54,7 @@ class Results:
     def rows(self, sql: str, *parameters: object) -> list[dict[str, Any]]:
         """A query's result as plain Python values, with None for NULL."""
         with self._open() as database:
-            return database.execute(sql, parameters).to_arrow_table().to_pylist()
+            return database.sql(sql, params=parameters).to_arrow_table().to_pylist()
 
     @contextlib.contextmanager
     def kept_open(self) -> Iterator[Results]:

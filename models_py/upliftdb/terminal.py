@@ -6,7 +6,6 @@ import re
 import sys
 import time
 from collections.abc import Iterable
-from pathlib import Path
 
 from rich import box
 from rich.console import Console
@@ -18,11 +17,12 @@ from upliftdb.results import Results
 from upliftdb.scoring import Scored
 from upliftdb.study import Study
 
+# Each step, by the model that starts it.
 _STEPS = {
-    "staging": "Reading and cleaning the data",
-    "prepare": "Splitting, checking and comparing the arms",
-    "fit": "Training and scoring",
-    "evaluate": "Evaluating, estimating effects and choosing a policy",
+    "stg_uplift__request": "Reading and cleaning the data",
+    "int_uplift__arm_spellings": "Splitting, checking and comparing the arms",
+    "int_uplift__fitted": "Training and scoring",
+    "int_uplift__dr_scores": "Evaluating, estimating effects and choosing a policy",
     "publish": "Publishing",
 }
 _OUTPUTS = {
@@ -38,17 +38,11 @@ class StepPrinter:
 
     def __init__(self) -> None:
         self._started = time.monotonic()
-        self._reached = -1
 
-    def __call__(self, model_path: str) -> None:
-        folders = list(_STEPS)
-        folder = Path(model_path).parts[0]
-        # dbt interleaves cheap models of later steps, so a step starts only after the one before.
-        if folder in folders and (folders.index(folder) == self._reached + 1 or folder == "publish"):
-            self._reached = folders.index(folder)
-            count = f"[{self._reached + 1}/{len(folders)}]"
-            elapsed = time.monotonic() - self._started
-            print(f"{count} {elapsed:5.1f}s  {_STEPS[folder]}", flush=True)
+    def __call__(self, model: str) -> None:
+        if model in _STEPS:
+            count = f"[{list(_STEPS).index(model) + 1}/{len(_STEPS)}]"
+            print(f"{count} {time.monotonic() - self._started:5.1f}s  {_STEPS[model]}", flush=True)
 
 
 def printable(text: str) -> str:

@@ -58,7 +58,7 @@ _OTHERS = {
             qualify row_number() over (partition by outcome, arm, feature order by level_order) <= 12
         )
         from large semi join (
-            select outcome, arm, feature from large group by all having count(*) > 1
+            select outcome, arm, feature from large group by outcome, arm, feature having count(*) > 1
             qualify row_number() over (partition by outcome, arm order by sum(excess) / sqrt(count(*)) desc, feature) <= 3
         ) using (outcome, arm, feature)
         order by feature, level_order

@@ -1,0 +1,165 @@
+models:
+  - name: uplift__quadrants
+    description: One row per outcome, arm and predicted group that has any units.
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - {name: outcome, description: "{{ doc('uplift_outcome') }}"}
+      - {name: arm, description: "{{ doc('uplift_arm') }}"}
+      - {name: quadrant, description: "{{ doc('uplift_quadrant') }}"}
+      - name: n
+        description: Units, in both splits.
+      - name: share
+        description: Their share of all units.
+      - name: predicted_untreated
+        description: Mean predicted outcome without treatment.
+      - name: predicted_uplift
+        description: Mean predicted uplift.
+      - {name: n_treated, description: "{{ doc('uplift_n_treated') }}"}
+      - {name: n_control, description: "{{ doc('uplift_n_control') }}"}
+      - name: uplift
+        description: Treated mean less control mean, on the test set.
+      - {name: se, description: "{{ doc('uplift_se') }}"}
+      - {name: ci_lower, description: "{{ doc('uplift_ci_lower') }}"}
+      - {name: ci_upper, description: "{{ doc('uplift_ci_upper') }}"}
+
+  - name: uplift__policies
+    description: One row per policy, valued on the test set and scaled to the study's size.
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - {name: policy, description: "{{ doc('uplift_policy') }}"}
+      - {name: outcome, description: "{{ doc('uplift_outcome') }}"}
+      - name: share_treated
+        description: Share of units treated. A budget may limit a blanket policy to a random share.
+      - {name: incremental_outcome, description: "{{ doc('uplift_incremental_outcome') }}"}
+      - name: incremental_se
+        description: Standard error of incremental_outcome.
+      - name: incremental_ci_lower
+        description: Lower end of the 95% interval of incremental_outcome.
+      - name: incremental_ci_upper
+        description: Upper end of the 95% interval of incremental_outcome.
+      - name: planned_cost
+        description: The predicted cost, which the budget limits.
+      - {name: cost, description: "{{ doc('uplift_cost') }}"}
+      - {name: profit, description: "{{ doc('uplift_profit') }}"}
+      - {name: se, description: "{{ doc('uplift_se') }}"}
+      - {name: ci_lower, description: "{{ doc('uplift_ci_lower') }}"}
+      - {name: ci_upper, description: "{{ doc('uplift_ci_upper') }}"}
+      - name: roi
+        description: profit over cost.
+      - {name: incremental_outcome_per_unit, description: "{{ doc('uplift_incremental_outcome_per_unit') }}"}
+      - {name: cost_per_unit, description: "{{ doc('uplift_cost_per_unit') }}"}
+      - {name: profit_per_unit, description: "{{ doc('uplift_profit_per_unit') }}"}
+      - name: targeted_lead
+        description: The targeted policy's profit less this one's, paired.
+      - name: lead_se
+        description: Standard error of targeted_lead.
+      - name: lead_ci_lower
+        description: Lower end of the 95% interval of targeted_lead.
+      - name: lead_ci_upper
+        description: Upper end of the 95% interval of targeted_lead.
+      - name: profit_all_rows
+        description: A blanket policy's profit, measured on all rows.
+      - name: all_rows_se
+        description: Standard error of profit_all_rows.
+      - name: all_rows_ci_lower
+        description: Lower end of the 95% interval of profit_all_rows.
+      - name: all_rows_ci_upper
+        description: Upper end of the 95% interval of profit_all_rows.
+      - name: is_recommended
+        description: True for the one policy that the training rows chose.
+
+  - name: uplift__policy_effects
+    description: One row per policy, outcome and group, on the test set.
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - {name: policy, description: "{{ doc('uplift_policy') }}"}
+      - {name: outcome, description: "{{ doc('uplift_outcome') }}"}
+      - name: unit_group
+        description: "selected, or rest: those left out, had they got their best arm."
+      - name: n
+        description: Units.
+      - name: uplift
+        description: Mean doubly robust score.
+      - {name: se, description: "{{ doc('uplift_se') }}"}
+      - {name: ci_lower, description: "{{ doc('uplift_ci_lower') }}"}
+      - {name: ci_upper, description: "{{ doc('uplift_ci_upper') }}"}
+
+  - name: uplift__profit_curve
+    description: One row per whole percent of the test set, in the targeted policy's order, scaled to the study's size.
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - name: share
+        description: The share treated, each unit with its best arm.
+      - {name: incremental_outcome, description: "{{ doc('uplift_incremental_outcome') }}"}
+      - {name: cost, description: "{{ doc('uplift_cost') }}"}
+      - {name: profit, description: "{{ doc('uplift_profit') }}"}
+      - {name: se, description: "{{ doc('uplift_se') }}"}
+      - {name: ci_lower, description: "{{ doc('uplift_ci_lower') }}"}
+      - {name: ci_upper, description: "{{ doc('uplift_ci_upper') }}"}
+      - {name: incremental_outcome_per_unit, description: "{{ doc('uplift_incremental_outcome_per_unit') }}"}
+      - {name: cost_per_unit, description: "{{ doc('uplift_cost_per_unit') }}"}
+      - {name: profit_per_unit, description: "{{ doc('uplift_profit_per_unit') }}"}
+
+  - name: uplift__audience
+    description: "One row per unit: the recommended policy applied to the study's own units."
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - {name: unit_id, description: "{{ doc('uplift_unit_id') }}"}
+      - {name: cluster, description: "{{ doc('uplift_cluster') }}"}
+      - {name: best_arm, description: "{{ doc('uplift_best_arm') }}"}
+      - {name: send_arm, description: "{{ doc('uplift_send_arm') }}"}
+      - {name: assignment_probability, description: "{{ doc('uplift_assignment_probability') }}"}
+      - name: uplift
+        description: Predicted uplift of best_arm or, if that is the control, of the unit's most profitable arm.
+      - {name: expected_profit, description: "{{ doc('uplift_expected_profit') }}"}
+      - {name: expected_cost, description: "{{ doc('uplift_expected_cost') }}"}
+      - {name: quadrant, description: "{{ doc('uplift_quadrant') }}"}
+      - {name: salt, description: "{{ doc('uplift_salt') }}"}
+
+  - name: uplift__runs
+    description: One row per run; earlier runs are kept. The figures are of the first arm, on the outcome that decisions rest on.
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - name: started_at
+        description: When the run started, in UTC.
+      - name: fingerprint
+        description: A hash of the used rows' ids, arms, outcomes and features.
+      - name: versions
+        description: Versions of Python and the libraries, as JSON.
+      - name: settings
+        description: The study, as JSON.
+      - name: n_units
+        description: Units used.
+      - {name: outcome, description: "{{ doc('uplift_outcome') }}"}
+      - {name: arm, description: "{{ doc('uplift_arm') }}"}
+      - {name: estimand, description: "{{ doc('uplift_estimand') }}"}
+      - name: estimate
+        description: The headline effect.
+      - {name: ci_lower, description: "{{ doc('uplift_ci_lower') }}"}
+      - {name: ci_upper, description: "{{ doc('uplift_ci_upper') }}"}
+      - name: qini
+        description: The champion's Qini.
+      - name: verdict
+        description: targeting_helps or no_evidence.
+      - name: policy
+        description: The recommended policy.
+      - name: profit
+        description: The recommended policy's profit.
+
+  - name: uplift__timings
+    description: One row per model of the latest `uplift run`. Plain dbt leaves it empty.
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - name: step
+        description: The model's folder, or test.
+      - name: model
+        description: The model or test.
+      - name: seconds
+        description: The time that it took.

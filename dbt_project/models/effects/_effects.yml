@@ -1,0 +1,98 @@
+models:
+  - name: uplift__effects
+    description: "One row per outcome, arm, estimand and method: the average effect, on all rows."
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - {name: outcome, description: "{{ doc('uplift_outcome') }}"}
+      - {name: arm, description: "{{ doc('uplift_arm') }}"}
+      - {name: estimand, description: "{{ doc('uplift_estimand') }}"}
+      - name: method
+        description: naive, regression, ipw or aipw; in an observational study also stratified and, for att, matching.
+      - name: estimate
+        description: The effect; NULL if it is withheld.
+      - {name: se, description: "{{ doc('uplift_se') }}"}
+      - {name: ci_lower, description: "{{ doc('uplift_ci_lower') }}"}
+      - {name: ci_upper, description: "{{ doc('uplift_ci_upper') }}"}
+      - name: p_value
+        description: Two-sided, for no effect.
+      - name: mean_untreated
+        description: The estimated mean outcome of the estimand's units without treatment.
+      - name: narrower_than_naive
+        description: The share by which the interval is narrower than the naive one.
+      - name: is_headline
+        description: True for the one method to report.
+      - name: reason
+        description: Why the estimate is withheld.
+
+  - name: uplift__bias
+    description: "One row per outcome and arm: naive = ate + selection_bias + heterogeneity_bias."
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - {name: outcome, description: "{{ doc('uplift_outcome') }}"}
+      - {name: arm, description: "{{ doc('uplift_arm') }}"}
+      - name: naive
+        description: The plain difference in means.
+      - name: ate
+        description: The headline ATE.
+      - name: selection_bias
+        description: How the treated would have differed from the controls with nobody treated.
+      - name: selection_bias_treated
+        description: How they would have differed with everybody treated.
+      - name: heterogeneity_bias
+        description: "ATT less ATE: the part due to the treated responding differently."
+
+  - name: uplift__sensitivity
+    description: One row per outcome, arm and supported estimand, in an observational study.
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - {name: outcome, description: "{{ doc('uplift_outcome') }}"}
+      - {name: arm, description: "{{ doc('uplift_arm') }}"}
+      - {name: estimand, description: "{{ doc('uplift_estimand') }}"}
+      - name: e_value
+        description: The risk ratio that a hidden confounder would need with both treatment and outcome to explain the headline away.
+      - name: e_value_interval
+        description: The same, to bring the interval to 0.
+
+  - name: uplift__segments
+    description: One row per outcome, arm, feature and level or band, on all rows.
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - {name: outcome, description: "{{ doc('uplift_outcome') }}"}
+      - {name: arm, description: "{{ doc('uplift_arm') }}"}
+      - {name: feature, description: "{{ doc('uplift_feature') }}"}
+      - name: level
+        description: The level, value or range.
+      - name: level_order
+        description: Sorts the levels of a feature.
+      - {name: n_treated, description: "{{ doc('uplift_n_treated') }}"}
+      - {name: n_control, description: "{{ doc('uplift_n_control') }}"}
+      - name: uplift
+        description: Treated mean less control mean; weighted and adjusted in an observational study.
+      - {name: se, description: "{{ doc('uplift_se') }}"}
+      - {name: ci_lower, description: "{{ doc('uplift_ci_lower') }}"}
+      - {name: ci_upper, description: "{{ doc('uplift_ci_upper') }}"}
+      - name: adjusted_p_value
+        description: Two-sided, times the number of this outcome and arm's segments; NULL under 20 units an arm.
+      - name: direction
+        description: positive (toward the goal), negative or unclear.
+
+  - name: uplift__simpson
+    description: "One row per outcome, arm and feature: whether the difference reverses within that feature."
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - {name: outcome, description: "{{ doc('uplift_outcome') }}"}
+      - {name: arm, description: "{{ doc('uplift_arm') }}"}
+      - {name: feature, description: "{{ doc('uplift_feature') }}"}
+      - name: crude
+        description: The plain difference in means.
+      - name: adjusted
+        description: The size-weighted mean of the differences within the feature's levels or bands.
+      - name: is_reversed
+        description: Whether their signs are opposite.
+      - name: is_flagged
+        description: Reversed, and the crude interval excludes 0.

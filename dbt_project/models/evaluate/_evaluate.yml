@@ -1,0 +1,204 @@
+models:
+  - name: uplift__scores
+    description: One row per unit, outcome, arm and learner. Every learner scores the test rows; the champion also scores the training rows, out of fold.
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - {name: unit_id, description: "{{ doc('uplift_unit_id') }}"}
+      - {name: outcome, description: "{{ doc('uplift_outcome') }}"}
+      - {name: arm, description: "{{ doc('uplift_arm') }}"}
+      - {name: learner, description: "{{ doc('uplift_learner') }}"}
+      - name: split
+        description: train or test.
+      - name: uplift
+        description: Predicted uplift. For response, the predicted outcome if treated; for a baseline, its own score.
+      - name: decile
+        description: 1 (best) to 10, within the split.
+
+  - name: uplift__score_summary
+    description: "One row per outcome, arm and learner: its scores on the test set."
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - {name: outcome, description: "{{ doc('uplift_outcome') }}"}
+      - {name: arm, description: "{{ doc('uplift_arm') }}"}
+      - {name: learner, description: "{{ doc('uplift_learner') }}"}
+      - name: n
+        description: Units.
+      - name: mean
+        description: Mean score.
+      - name: sd
+        description: Sample standard deviation.
+      - name: min
+        description: Lowest score.
+      - name: p05
+        description: 5th percentile.
+      - name: p25
+        description: 25th percentile.
+      - name: median
+        description: Median.
+      - name: p75
+        description: 75th percentile.
+      - name: p95
+        description: 95th percentile.
+      - name: max
+        description: Highest score.
+      - name: share_negative
+        description: Share of scores below 0.
+
+  - name: uplift__learner_agreement
+    description: One row per outcome, arm and ordered pair of learners, over the test set or about 100,000 of its rows.
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - {name: outcome, description: "{{ doc('uplift_outcome') }}"}
+      - {name: arm, description: "{{ doc('uplift_arm') }}"}
+      - name: learner_a
+        description: One learner.
+      - name: learner_b
+        description: Another.
+      - name: pearson
+        description: Correlation of their scores.
+      - name: spearman
+        description: Correlation of their ranks.
+
+  - name: uplift__deciles
+    description: One row per outcome, arm, learner and decile of the test set. Tied scores stay together, so a decile may be absent.
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - {name: outcome, description: "{{ doc('uplift_outcome') }}"}
+      - {name: arm, description: "{{ doc('uplift_arm') }}"}
+      - {name: learner, description: "{{ doc('uplift_learner') }}"}
+      - name: decile
+        description: 1 (best) to 10.
+      - name: n
+        description: Units of any arm.
+      - {name: n_treated, description: "{{ doc('uplift_n_treated') }}"}
+      - {name: n_control, description: "{{ doc('uplift_n_control') }}"}
+      - name: predicted_uplift
+        description: Mean score; NULL for response and baselines.
+      - name: actual_uplift
+        description: Treated mean less control mean, weighted where probabilities vary.
+      - {name: se, description: "{{ doc('uplift_se') }}"}
+      - {name: ci_lower, description: "{{ doc('uplift_ci_lower') }}"}
+      - {name: ci_upper, description: "{{ doc('uplift_ci_upper') }}"}
+
+  - name: uplift__curves
+    description: "One row per outcome, arm, learner and whole percent: what treating the top share of the test set does."
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - {name: outcome, description: "{{ doc('uplift_outcome') }}"}
+      - {name: arm, description: "{{ doc('uplift_arm') }}"}
+      - {name: learner, description: "{{ doc('uplift_learner') }}"}
+      - name: share
+        description: The share treated, best first, from 0 to 1.
+      - name: uplift
+        description: Mean doubly robust score in that share.
+      - {name: se, description: "{{ doc('uplift_se') }}"}
+      - {name: ci_lower, description: "{{ doc('uplift_ci_lower') }}"}
+      - {name: ci_upper, description: "{{ doc('uplift_ci_upper') }}"}
+      - {name: incremental_outcome, description: "{{ doc('uplift_incremental_outcome') }}"}
+      - name: incremental_se
+        description: Standard error of incremental_outcome.
+      - name: incremental_ci_lower
+        description: Lower end of the 95% interval of incremental_outcome.
+      - name: incremental_ci_upper
+        description: Upper end of the 95% interval of incremental_outcome.
+      - {name: incremental_outcome_per_unit, description: "{{ doc('uplift_incremental_outcome_per_unit') }}"}
+      - name: gain
+        description: "The gain curve: share times uplift, negated if the goal is decrease."
+      - name: qini
+        description: "The Qini curve: gain less that of a random choice. Its area is the metric qini."
+      - name: qini_se
+        description: Standard error of qini.
+      - name: qini_ci_lower
+        description: Lower end of the 95% interval of qini.
+      - name: qini_ci_upper
+        description: Upper end of the 95% interval of qini.
+
+  - name: uplift__metrics
+    description: One row per outcome, arm, learner and metric, on the test set.
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - {name: outcome, description: "{{ doc('uplift_outcome') }}"}
+      - {name: arm, description: "{{ doc('uplift_arm') }}"}
+      - {name: learner, description: "{{ doc('uplift_learner') }}"}
+      - name: metric
+        description: The metric; the methods page defines each.
+      - name: value
+        description: Its value. Monotonicity, calibration_error, discrimination and the peers' metrics have no interval.
+      - {name: se, description: "{{ doc('uplift_se') }}"}
+      - {name: ci_lower, description: "{{ doc('uplift_ci_lower') }}"}
+      - {name: ci_upper, description: "{{ doc('uplift_ci_upper') }}"}
+
+  - name: uplift__baseline_comparison
+    description: "One row per outcome, arm and baseline: the champion's Qini against the baseline's, paired."
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - {name: outcome, description: "{{ doc('uplift_outcome') }}"}
+      - {name: arm, description: "{{ doc('uplift_arm') }}"}
+      - name: baseline
+        description: response, or one of the user's scores.
+      - name: qini_champion
+        description: The champion's Qini.
+      - name: qini_baseline
+        description: The baseline's Qini.
+      - name: difference
+        description: qini_champion less qini_baseline.
+      - {name: se, description: "{{ doc('uplift_se') }}"}
+      - {name: ci_lower, description: "{{ doc('uplift_ci_lower') }}"}
+      - {name: ci_upper, description: "{{ doc('uplift_ci_upper') }}"}
+
+  - name: uplift__verdict
+    description: "One row per outcome and arm: whether the champion ranks the test set better than chance."
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - {name: outcome, description: "{{ doc('uplift_outcome') }}"}
+      - {name: arm, description: "{{ doc('uplift_arm') }}"}
+      - name: learner
+        description: The champion.
+      - name: verdict
+        description: targeting_helps or no_evidence.
+      - name: qini
+        description: The champion's Qini.
+      - {name: se, description: "{{ doc('uplift_se') }}"}
+      - {name: ci_lower, description: "{{ doc('uplift_ci_lower') }}"}
+      - {name: ci_upper, description: "{{ doc('uplift_ci_upper') }}"}
+      - name: p_value
+        description: One-sided, for a Qini of 0; NULL if there is no ranking to test.
+      - name: smallest_detectable_qini
+        description: For no_evidence, the Qini that this test set would detect four times in five.
+      - name: message
+        description: The verdict in words.
+
+  - name: uplift__tree_nodes
+    description: One row per outcome, node of the tree learner, and arm.
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - {name: outcome, description: "{{ doc('uplift_outcome') }}"}
+      - {name: arm, description: "{{ doc('uplift_arm') }}"}
+      - name: node_id
+        description: The node; 0 is the root.
+      - name: parent_id
+        description: The node above.
+      - name: depth
+        description: 0 at the root.
+      - name: condition
+        description: The last of the rule's conditions.
+      - name: rule
+        description: A SQL predicate on uplift__units that selects the node's units.
+      - name: is_leaf
+        description: Whether the node has no children.
+      - {name: n_treated, description: "{{ doc('uplift_n_treated') }}"}
+      - {name: n_control, description: "{{ doc('uplift_n_control') }}"}
+      - name: uplift
+        description: Treated mean less control mean, on the test set.
+      - {name: se, description: "{{ doc('uplift_se') }}"}
+      - {name: ci_lower, description: "{{ doc('uplift_ci_lower') }}"}
+      - {name: ci_upper, description: "{{ doc('uplift_ci_upper') }}"}
