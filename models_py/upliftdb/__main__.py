@@ -1,5 +1,5 @@
 import sys
 
-from upliftdb.cli import main
+from upliftdb.cli import command
 
-sys.exit(main())
+sys.exit(command())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import sys
 from importlib.metadata import version
 from pathlib import Path
@@ -11,6 +12,14 @@ from upliftdb import pipeline, scoring, terminal
 from upliftdb.errors import StudyError
 from upliftdb.study import Study
 from upliftdb.study_file import parse_source, read_study
+
+
+def command() -> int:
+    """The `uplift` program. dbt makes millions of long-lived objects that are not worth scanning."""
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(argv: list[str] | None = None) -> int:

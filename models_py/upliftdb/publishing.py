@@ -69,7 +69,7 @@ def _fill(
     if has_earlier:
         store.carry_over_users_objects(database, "earlier", "side")
     attach(database, build, build.stem, read_only=True)
-    database.execute(f"use side; create schema if not exists {store.WORK}")
+    database.execute(f"use side; begin; create schema if not exists {store.WORK}")
     contents = [(store.WORK, "contents", "table")]
     for model in (result.node for result in nodes if result.node.resource_type == "model"):
         if not model.name.startswith(PREFIX) and model.name not in store.MODEL_TABLES + store.SCORE_TABLES:
@@ -97,12 +97,13 @@ def _fill(
         "unnest(?) as schema_name, unnest(?) as name, unnest(?) as kind",
         [list(column) for column in zip(*contents, strict=True)],
     )
+    database.execute("commit")
 
 
 def _describe(database: duckdb.DuckDBPyConnection, kind: str, name: str, model: Any) -> None:
     comments = [f"comment on {kind} {name} is {literal(model.description)}"]
     if model.name.startswith(PREFIX):
-        for column in database.table(name).columns:
+        for column, *_ in database.execute(f"from {name} limit 0").description:
             known = model.columns.get(column)
             text = known.description if known else model.config.meta.get("other_columns", "")
             comments.append(f"comment on column {name}.{quote(column)} is {literal(text)}")

@@ -13,7 +13,7 @@ from upliftdb.learners import links
 from upliftdb.parallel import in_threads, thread_count
 
 _REPEATABLE = {"deterministic": True, "force_row_wise": True, "verbosity": -1}
-_BINNING = {"max_bin": 127, "feature_pre_filter": False, "bin_construct_sample_cnt": 30_000}
+_BINNING = {"max_bin": 127, "feature_pre_filter": False, "bin_construct_sample_cnt": 10_000}
 _ROUNDS_A_STEP = 5
 _STEPS_OF_PATIENCE = 3
 

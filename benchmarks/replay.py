@@ -1,0 +1,141 @@
+"""A built study's own SQL and Python steps, run again on other rows without dbt's overhead."""
+
+import json
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pandas as pd
+
+from upliftdb import dbt_runner
+from upliftdb.database import attach
+from upliftdb.steps import STEPS, step
+from upliftdb.steps.relations import DuckDBRelation
+from upliftdb.study_file import parse_study
+
+
+def settings_for(table, **more):
+    """A study of a simulated table."""
+    reserved = {"unit_id", "arm", "y", "is_test", "cluster"}
+    features = [name for name in table if name not in reserved and not name.startswith("true_")]
+    return {
+        "name": "simulated",
+        "source": table,
+        "unit_id": "unit_id",
+        "treatment": {"column": "arm", "control": "control"},
+        "outcomes": ["y"],
+        "features": features,
+        **({"cluster": "cluster"} if "cluster" in table else {}),
+        **more,
+    }
+
+
+def build(settings, folder, select="tag:uplift_train"):
+    """Build some of a study's models with dbt, and keep what a Replay needs in `folder`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "build.duckdb").unlink(missing_ok=True)
+    if isinstance(settings["source"], pd.DataFrame):
+        settings["source"].to_parquet(folder / "source.parquet")
+        settings = settings | {"source": folder.resolve() / "source.parquet"}
+    study = parse_study(settings, Path.cwd())
+    results = dbt_runner.build(select, study, folder.resolve() / "build.duckdb")
+    dbt_runner.raise_failure([r for r in results if r.node.name != "checks_pass"])
+    models = [r.node for r in results if r.node.resource_type == "model" and r.status == "success"]
+    graph = {
+        model.name: {
+            "relation": model.relation_name,
+            "refs": [ref.name for ref in model.refs],
+            "sql": None if model.config.materialized == "view" else model.compiled_code,
+        }
+        for model in models
+    }
+    (folder / "graph.json").write_text(json.dumps(graph))
+    return Replay(folder)
+
+
+class Replay:
+    def __init__(self, folder):
+        self.graph = json.loads((folder / "graph.json").read_text())
+        self.database = duckdb.connect()
+        attach(self.database, folder / "build.duckdb", "stored", read_only=True)
+        self.database.execute("attach ':memory:' as build; copy from database stored to build")
+        self.database.execute("detach stored; use build; set search_path = 'main,main__work'")
+        self.database.execute("set enable_progress_bar = false")
+        self.stale = set()
+
+    def query(self, sql):
+        return self.database.sql(sql).df()
+
+    def put(self, model, rows):
+        """Give a model other rows, from a DataFrame or a query; all that follows it goes stale."""
+        self._store(model, rows)
+        below = {model}
+        for name, node in self.graph.items():
+            if below & set(node["refs"]):
+                below.add(name)
+        self.stale = (self.stale | below) - {model}
+
+    def put_source(self, table):
+        """Other rows of the same kind. Bands and one-hot columns stay those of the first rows."""
+        numbers = np.arange(len(table)) + 1
+        table = table.assign(_uplift_row=numbers, _uplift_line=numbers, _uplift_decimal=".")
+        self.put("stg_uplift__source", table[list(self.query("from stg_uplift__source limit 0"))])
+
+    def set_seed(self, old, new):
+        """The seed of the split, the folds and the learners."""
+        rows = self.graph["stg_uplift__rows"]
+        rows["sql"] = rows["sql"].replace(f"'{old}'", f"'{new}'").replace(f"'{old}:", f"'{new}:")
+        patched = f"json_merge_patch(plan, '{json.dumps({'seed': new})}')::varchar as plan"
+        self.put("stg_uplift__study", f"select * replace ({patched}) from stg_uplift__study")
+        self.stale -= {"stg_uplift__source", "stg_uplift__columns"}
+
+    def table(self, model):
+        self._refresh(model)
+        return self.query(f"from {model}")
+
+    def _refresh(self, model):
+        if model not in self.stale:
+            return
+        node = self.graph[model]
+        for ref in node["refs"]:
+            self._refresh(ref)
+        if model in STEPS:
+            inputs = (f"from {self.graph[ref]['relation']}" for ref in node["refs"])
+            self._store(model, step(model)(*(DuckDBRelation(self.database, sql) for sql in inputs)))
+        elif node["sql"]:
+            self._store(model, node["sql"])
+        self.stale.discard(model)
+
+    def _store(self, model, rows):
+        if not isinstance(rows, str):
+            self.database.register("new_rows", rows)
+            rows = "from new_rows"
+        self.database.execute(f"create or replace table {self.graph[model]['relation']} as {rows}")
+
+    def put_rankings(self, rows):
+        """Evaluate scores made elsewhere, with each value of `outcome_id` as a study of its own.
+
+        `rows` has given_arm (0 or 1), y and score_0, and may have the other columns of
+        int_uplift__predictions. Outcomes are named by their ids.
+        """
+        defaults = {"outcome_id": 0, "arm_id": 1, "is_test": True, "mu_control": 0.0, "mu_treated": 0.0}
+        rows = pd.DataFrame(defaults | {"row_id": np.arange(len(rows)), "draw": 0.0} | dict(rows.reset_index(drop=True)))
+        self.database.register("rankings", rows)
+        self.put(
+            "int_uplift__comparisons",
+            """select * exclude (id, is_bit) replace (id as outcome_id, id::text as outcome, is_bit as is_binary)
+            from (from int_uplift__comparisons limit 1),
+                (select outcome_id as id, bool_and(y in (0, 1)) as is_bit from rankings group by 1)""",
+        )
+        self.put(
+            "int_uplift__predictions",
+            "(from int_uplift__predictions limit 0) union all by name from rankings",
+        )
+        self.put(
+            "int_uplift__shares",
+            """select outcome_id, is_test, given_arm,
+                count(*) / sum(count(*)) over (partition by outcome_id, is_test) as share
+            from rankings group by outcome_id, is_test, given_arm""",
+        )
+        kept = {"comparisons", "predictions", "shares", "propensities", "pairs", "assignment"}
+        self.stale -= {f"int_uplift__{name}" for name in kept} | {"uplift__support"}

@@ -1,0 +1,90 @@
+import os
+from pathlib import Path
+
+import pytest
+import studies
+from filelock import FileLock
+
+import upliftdb
+from benchmarks import replay
+
+
+def pytest_configure(config):
+    # Test processes already fill the cores.
+    if os.environ.get("PYTEST_XDIST_WORKER"):
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"A skip is a failure in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = Path(os.environ.get("UPLIFT_DATA_DIR", studies.ROOT / "../shared/data")).resolve()
+    if not folder.is_dir():
+        pytest.skip(f"No public data in {folder}; set UPLIFT_DATA_DIR.")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def once(tmp_path_factory):
+    """once(name, make) is a folder that make(folder) filled, one time for all test processes."""
+    root = tmp_path_factory.getbasetemp()
+    root = root.parent if os.environ.get("PYTEST_XDIST_WORKER") else root
+
+    def folder_for(name, make):
+        folder = root / name
+        with FileLock(root / f"{name}.lock"):
+            if not (folder / "done").exists():
+                folder.mkdir(exist_ok=True)
+                make(folder)
+                (folder / "done").touch()
+        return folder
+
+    return folder_for
+
+
+@pytest.fixture(scope="session")
+def published(once):
+    def results(name, settings):
+        return upliftdb.Results(once(name, lambda folder: upliftdb.run(settings(folder), folder)))
+
+    return results
+
+
+@pytest.fixture(scope="session")
+def hillstrom(once, data):
+    def make(folder):
+        study = studies.ROOT / "examples/hillstrom/study.yml"
+        done = studies.uplift("run", study, "--source", data / "hillstrom.csv", "--out", folder)
+        assert done.returncode == 0, done.stderr
+        (folder / "terminal.txt").write_text(done.stdout)
+
+    return upliftdb.Results(once("hillstrom", make))
+
+
+@pytest.fixture(scope="session")
+def cps(published, data):
+    return published("cps", lambda _: studies.lalonde(data / "lalonde_cps.csv"))
+
+
+@pytest.fixture(scope="session")
+def cookie_cats(published, data):
+    return published("cookie_cats", lambda _: studies.cookie_cats(data))
+
+
+@pytest.fixture(scope="session")
+def churn(published):
+    """Japanese headers, hostile text, clusters, two arms, a goal of decrease, and a budget."""
+    return published("churn", studies.write_churn)
+
+
+@pytest.fixture
+def plain(once):
+    """A small built study to replay on other rows."""
+    return replay.Replay(once("plain", lambda folder: replay.build(studies.plain(), folder)))
