@@ -84,7 +84,7 @@ class Replay:
     def set_seed(self, old, new):
         """The seed of the split, the folds and the learners."""
         rows = self.graph["stg_uplift__rows"]
-        rows["sql"] = rows["sql"].replace(f"'{old}'", f"'{new}'").replace(f"'{old}:", f"'{new}:")
+        rows["sql"] = rows["sql"].replace(f"md5('{old}", f"md5('{new}")
         patched = f"json_merge_patch(plan, '{json.dumps({'seed': new})}')::varchar as plan"
         self.put("stg_uplift__study", f"select * replace ({patched}) from stg_uplift__study")
         self.stale -= {"stg_uplift__source", "stg_uplift__columns"}

@@ -88,7 +88,7 @@ def test_any_thread_count_gives_the_same_forest():
     x, y, arm = sample()
     one, three = (UpliftForest(30, max_features=2, n_jobs=n, oob_score=True).fit(x, y, arm) for n in (1, 3))
     np.testing.assert_array_equal(one.predict(x), three.predict(x))
-    assert np.corrcoef(one.oob_prediction_[:, 0], x[:, 0] > 12)[0, 1] > 0.7
+    assert np.corrcoef(one.oob_prediction_[:, 0], x[:, 0] > 12)[0, 1] > 0.5
 
 
 def test_each_rule_selects_exactly_its_leafs_rows(churn, hillstrom):

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
+from upliftdb.errors import suggestion
 from upliftdb.study_sections import (
     Audience,
     Checks,
@@ -84,6 +85,8 @@ class Study(Section):
     @classmethod
     def _typed_settings(cls, settings: dict[str, Any] | None) -> dict[str, Any] | None:
         """The study file is read as text, and LightGBM's settings have no schema to type them."""
+        if settings:
+            _refuse_unknown_lightgbm(settings)
         return settings and {
             key: yaml.safe_load(value) if isinstance(value, str) else value
             for key, value in settings.items()
@@ -157,6 +160,19 @@ class Study(Section):
     def sql_words(self) -> list[str]:
         """The identifiers in `where` and `derive`, some of which are further source columns."""
         return identifiers([self.where or "", *self.derive.values()])
+
+
+def _refuse_unknown_lightgbm(settings: Iterable[str]) -> None:
+    """LightGBM itself ignores a setting that it does not know."""
+    from lightgbm.basic import _ConfigAliases
+
+    aliases = _ConfigAliases._get_all_param_aliases()
+    known = [name for names in aliases.values() for name in names]
+    for name in settings:
+        if name in aliases["objective"]:
+            raise ValueError(f"remove '{name}'; each model's target decides its objective")
+        if name not in known:
+            raise ValueError(f"LightGBM has no setting '{name}'.{suggestion(name, known)}".rstrip(".?"))
 
 
 def identifiers(expressions: Iterable[str]) -> list[str]:

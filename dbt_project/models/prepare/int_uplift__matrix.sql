@@ -1,6 +1,7 @@
 -- What the Python steps read: a row per unit, with the learners' columns x0, x1, ...
 {{ config(materialized='view') }}
 {% set study = uplift.study() %}
+{% set units = ref('uplift', 'int_uplift__units') %}
 
 select
     row_id,
@@ -17,7 +18,7 @@ select
     {% for baseline in study.baselines %}
         -- A unit that the user's score lacks ranks with the lowest.
         coalesce(b{{ loop.index0 }}, (
-            select coalesce(min(units.b{{ loop.index0 }}), 0) from {{ ref('uplift', 'int_uplift__units') }} as units
+            select coalesce(min(units.b{{ loop.index0 }}), 0) from {{ units }} as units
         )) as b{{ loop.index0 }},
     {% endfor %}
     logged_probability{{ uplift.matrix_columns() }}

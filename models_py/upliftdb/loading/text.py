@@ -11,6 +11,7 @@ from pathlib import Path
 import chardet
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from upliftdb.errors import StudyError
@@ -112,4 +113,19 @@ def _chunks(
             records = np.arange(count + 1, count + len(batch) + 1)
             count += len(batch)
             records += np.searchsorted(blank - np.arange(len(blank)), records, side="right")
+            _refuse_swallowed_rows(batch.columns[-1], records + header_line, separator, width, file)
             yield records + header_line, batch.columns
+
+
+def _refuse_swallowed_rows(
+    last: pa.Array, lines: np.ndarray, separator: str, width: int, file: Path
+) -> None:
+    """A quotation mark left open in the last column takes in the rows below, and breaks no count."""
+    cell = f"[^{separator}\\r\\n]*"
+    whole_row = f"[\\r\\n](?:{cell}[{separator}]){{{min(width, 500) - 1}}}"
+    at = pc.index(pc.match_substring_regex(last, whole_row), True).as_py()
+    if at >= 0 and width > 2:
+        raise StudyError(
+            f"Row {lines[at]} of {file.name} has a cell that seems to hold further rows. "
+            "Close the quotation mark that it opens, or remove its line breaks."
+        )

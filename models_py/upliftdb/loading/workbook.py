@@ -24,7 +24,7 @@ def open_workbook(file: Path, sheet: str | None, wanted: Wanted) -> RawTable:
             hint = suggestion(sheet, book.sheet_names) or f" It has {listing(book.sheet_names)}."
             raise StudyError(f"source.sheet is '{sheet}', which is not in {file.name}.{hint}")
         sheets = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             for name in ([sheet] if sheet else book.sheet_names)
         }
     except CalamineError as error:
