@@ -6,12 +6,11 @@ require-dbt-version: [">=1.11.0", "<2.0.0"]
 flags:
   send_anonymous_usage_stats: false
 
-# The analyses are beside the project, so a host that installs the package does not compile them.
-analysis-paths: [../analyses]
-
 models:
   uplift:
     +materialized: table
+    # For Spark; DuckDB ignores it.
+    +file_format: parquet
     staging: {+tags: [uplift_train]}
     prepare: {+tags: [uplift_train]}
     fit: {+tags: [uplift_train]}

@@ -34,7 +34,7 @@ def repository(once):
     def make(folder):
         unwanted = shutil.ignore_patterns("target", "logs", "*.duckdb", "__pycache__", ".user.yml")
         for name in ("dbt_project", "models_py", "analyses"):
-            shutil.copytree(ROOT / name, folder / name, ignore=unwanted)
+            shutil.copytree(ROOT / name, folder / name, ignore=unwanted, symlinks=True)
         for name in ("pyproject.toml", "README.md"):
             shutil.copy(ROOT / name, folder)
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
@@ -45,7 +45,7 @@ def repository(once):
 
 
 def test_plain_dbt_trains_tests_and_documents(repository, tmp_path):
-    shutil.copytree(repository, tmp_path, dirs_exist_ok=True)
+    shutil.copytree(repository, tmp_path, dirs_exist_ok=True, symlinks=True)
     project = tmp_path / "dbt_project"
     dbt(project, "docs", "generate")
     assert len(list(project.glob("target/**/top_share_gain.sql"))) == 1

@@ -69,7 +69,8 @@ def test_every_kind_of_source(tmp_path):
         pd.DataFrame({"note": ["read me"]}).to_excel(book, sheet_name="notes")
         table.to_excel(book, sheet_name="data", startrow=2, index=False)
     with duckdb.connect(tmp_path / "a.duckdb") as database:
-        database.execute("create schema marts; create table marts.campaign as from 'parts/*'".replace("parts", f"{tmp_path}/parts"))
+        database.execute("create schema marts")
+        database.from_df(table).create("marts.campaign")
     for name in ("a.csv.gz", "parts", "a.xlsx"):
         assert cells(read(path=tmp_path / name)) == EXPECTED
     assert cells(read(database=tmp_path / "a.duckdb", table="marts.campaign")) == EXPECTED

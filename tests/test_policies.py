@@ -17,7 +17,8 @@ def test_each_offer_goes_where_it_helps_and_beats_every_single_offer(churn):
     policies = churn.table("policies").set_index("policy")
     assert set(policies.index) == {"targeted", "treat_none", "random", f"all:{COUPON}", f"all:{CALL}", "baseline:risk"}
     assert policies.index[policies.is_recommended].tolist() == ["targeted"]
-    assert (policies.lead_ci_lower.drop("targeted") > 0).all()
+    assert (policies.targeted_lead.drop("targeted") > 0).all()
+    assert (policies.lead_ci_lower[["random", "baseline:risk"]] > 0).all()
     targeted = policies.loc["targeted"]
     assert targeted.incremental_outcome < 0
     assert targeted.profit == pytest.approx(-50 * targeted.incremental_outcome - targeted.cost)

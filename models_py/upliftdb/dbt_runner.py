@@ -66,7 +66,7 @@ def invoke(
     }
     with _ONE_AT_A_TIME, _environment({name: str(value) for name, value in settings.items()}):
         try:
-            variant = f"{database.name} {settings.get('UPLIFT_SCHEMA')}"
+            variant = f"{database.name} {settings.get('DBT_TARGET')} {settings.get('UPLIFT_SCHEMA')}"
             manifest = cached_manifest(PROJECT, variant, parse) if use_cache else None
             return dbtRunner(manifest, callbacks=[on_event]).invoke(arguments)
         finally:

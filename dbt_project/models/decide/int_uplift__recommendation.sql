@@ -1,5 +1,5 @@
 -- One row. Chosen on the training rows: targeting, if it leads the best blanket policy (treating
--- nobody is one) by more than a standard error; else that blanket policy.
+-- nobody is one) in a one-sided test at 5%; else that blanket policy.
 {% set study = uplift.study() %}
 
 with
@@ -41,7 +41,7 @@ clusters as (
 )
 
 select
-    case when targeted_lead > lead_se then 'targeted' else policy end as policy,
+    case when targeted_lead > 1.645 * lead_se then 'targeted' else policy end as policy,
     arm_id,
     fingerprint,
     clusters_are_whole,

@@ -88,7 +88,7 @@ def pairs(study: Relation, propensities: Relation) -> pa.Table:
     arm, row, given, draw, log_odds = (numbers(table, name) for name in table.column_names)
     found = []
     for treated in np.unique(arm):
-        at = np.flatnonzero((arm == treated) & np.isin(given, [0, treated]))
+        at = np.flatnonzero(arm == treated)
         at = at[np.argsort(draw[at])]
         each = match(log_odds[at], given[at] > 0, **settings)
         columns = [np.full(len(each.distance), treated), row[at][each.treated], row[at][each.control]]

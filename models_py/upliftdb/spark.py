@@ -1,0 +1,157 @@
+"""A run on Spark. dbt-spark's session method runs no Python models, so they run between selections."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from upliftdb import dbt_runner
+from upliftdb.dbt_runner import Progress
+from upliftdb.errors import StudyError, raise_findings
+from upliftdb.loading.header import Wanted
+from upliftdb.pipeline import output_folder
+from upliftdb.steps import STEPS, step
+from upliftdb.steps.relations import Transform
+from upliftdb.study import Study
+from upliftdb.workspace import workspace
+
+_FINDINGS = ("int_uplift__input_findings", "uplift__checks")
+
+
+@dataclass(frozen=True)
+class SparkRelation:
+    frame: Any
+
+    @property
+    def schema(self) -> pa.Schema:
+        return self.frame.limit(0).toArrow().schema
+
+    def table(self, columns: Sequence[str] = ()) -> pa.Table:
+        return self.frame.select(list(columns) or "*").toArrow()
+
+    def map(self, transform: Transform, schema: pa.Schema) -> Any:
+        from pyspark.sql.pandas.types import from_arrow_schema
+
+        def on_executor(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            # Spark already gives each core a task.
+            os.environ["OMP_NUM_THREADS"] = "1"
+            for batch in batches:
+                yield from transform(batch)
+
+        return self.frame.mapInArrow(on_executor, from_arrow_schema(schema))
+
+    def load_neighbour(self, name: str, wanted: Wanted) -> Any:
+        from pyspark.errors import AnalysisException
+        from pyspark.sql import functions
+
+        try:
+            source = self.frame.sparkSession.sql(f"select * from {name}")
+        except AnalysisException as error:
+            raise StudyError(f"Spark cannot read {name}: {str(error).splitlines()[0]}") from None
+        positions = wanted.locate(source.columns, name)
+        row = functions.monotonically_increasing_id() + 1
+        return source.select(
+            *(source[position].alias(column) for column, position in positions.items()),
+            row.alias("_uplift_row"),
+            row.alias("_uplift_line"),
+            functions.lit(".").alias("_uplift_decimal"),
+        )
+
+
+def run_on_spark(
+    study: Study, out: str | os.PathLike[str] | None = None, progress: Progress | None = None
+) -> str:
+    """Build a study in Spark's catalog, and return the schema that holds its public tables."""
+    study, folder = _with_table_source(study), output_folder(study, out)
+    schema = os.environ.get("UPLIFT_SCHEMA") or "uplift_" + re.sub(r"\W", "_", study.name.lower())
+    if not schema.isascii():
+        raise StudyError(f"Spark cannot name a schema {schema}. Set UPLIFT_SCHEMA.")
+    env = {"DBT_TARGET": "spark", "UPLIFT_SCHEMA": schema}
+    with workspace(folder) as scratch:
+        spark, place = session(folder), scratch / "spark"
+        manifest = dbt_runner.invoke(["parse", "--quiet"], study, place, env=env).result
+        nodes = {key: node for key, node in manifest.nodes.items() if "uplift_train" in node.tags}
+        waiting = dict(nodes)
+        while waiting:
+            ready = _ready_sql(waiting)
+            if ready:
+                selection = " ".join(nodes[key].name for key in ready)
+                results = dbt_runner.build(selection, study, place, progress, env)
+                for node in (r.node for r in results if r.status == "success"):
+                    if node.name in _FINDINGS:
+                        raise_findings(spark.table(node.relation_name).toArrow().to_pylist())
+                dbt_runner.raise_failure(results)
+            else:
+                ready = [next(key for key in waiting if not set(waiting[key].depends_on.nodes) & set(waiting))]
+                _run_python(spark, nodes[ready[0]], list(nodes.values()), progress)
+            waiting = {key: node for key, node in waiting.items() if key not in ready}
+    return schema
+
+
+def session(folder: Path) -> Any:
+    """The session that spark-submit or the caller set up; else a local one, kept in `folder`."""
+    try:
+        from pyspark.sql import SparkSession
+    except ImportError:
+        raise StudyError("The Spark engine needs: pip install 'upliftdb[spark]'") from None
+    builder = SparkSession.builder.enableHiveSupport().config("spark.sql.session.timeZone", "UTC")
+    if not (SparkSession.getActiveSession() or "PYSPARK_GATEWAY_PORT" in os.environ):
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+        os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+        metastore = f"jdbc:derby:;databaseName={folder / 'metastore'};create=true"
+        local = {
+            "spark.master": "local[*]",
+            "spark.driver.host": "127.0.0.1",
+            "spark.driver.memory": "4g",
+            "spark.driver.extraJavaOptions": f"-Dderby.stream.error.file={os.devnull}",
+            "spark.ui.enabled": "false",
+            "spark.ui.showConsoleProgress": "false",
+            "spark.log.level": "OFF",
+            "spark.sql.shuffle.partitions": os.cpu_count(),
+            "spark.sql.warehouse.dir": str(folder / "warehouse"),
+            "spark.hadoop.javax.jdo.option.ConnectionURL": metastore,
+        }
+        builder = builder.config(map=local)
+    return builder.getOrCreate()
+
+
+def _with_table_source(study: Study) -> Study:
+    if not study.unit_id:
+        raise StudyError("On Spark a study needs unit_id, since rows there have no order.")
+    path = study.source.path
+    if study.source.database or (path and not path.is_dir() and path.suffix != ".parquet"):
+        raise StudyError("On Spark the source is {table: NAME}, or a Parquet file or folder.")
+    if path is None:
+        return study
+    table = "parquet.`" + str(path).replace("`", "``") + "`"
+    return study.model_copy(update={"source": study.source.model_copy(update={"path": None, "table": table})})
+
+
+def _ready_sql(waiting: dict[str, Any]) -> list[str]:
+    """The SQL models that wait on no Python model."""
+    ready: list[str] = []
+    while found := [
+        key
+        for key, node in waiting.items()
+        if key not in ready
+        and node.name not in STEPS
+        and all(parent in ready or parent not in waiting for parent in node.depends_on.nodes)
+    ]:
+        ready += found
+    return ready
+
+
+def _run_python(spark: Any, node: Any, nodes: list[Any], progress: Progress | None) -> None:
+    if progress:
+        progress(node.name)
+    relations = {each.name: each.relation_name for each in nodes}
+    rows = step(node.name)(*(SparkRelation(spark.table(relations[ref.name])) for ref in node.refs))
+    frame = spark.createDataFrame(rows) if isinstance(rows, pa.Table) else rows
+    frame.write.saveAsTable(node.relation_name, format="parquet", mode="overwrite")

@@ -1,0 +1,51 @@
+"""The same studies on DuckDB and on a local Spark session. `make test-spark` runs these."""
+
+import pandas as pd
+import pytest
+from studies import churn_table, write_churn
+
+import upliftdb
+from benchmarks.replay import settings_for
+from upliftdb.simulate import simulate
+from upliftdb.spark import run_on_spark, session
+from upliftdb.study_file import parse_study, read_settings
+
+# The run's own details, and the hold-back, whose salt comes from an engine's own hash.
+OWN = {"run_id", "salt", "send_arm", "assignment_probability"}
+NOT_COMPARED = {"uplift__runs", "uplift__timings"}
+
+
+def churn(folder):
+    churn_table(3000).to_parquet(folder / "rows.parquet")
+    settings = read_settings(write_churn(folder))
+    # Exploration's draws would take different sums from the budget.
+    return settings | {"source": "rows.parquet", "audience": {}, "economics": settings["economics"] | {"budget": 2000}}
+
+
+def confounded(folder):
+    table = simulate("nie_wager_d", 2000, 1).drop(columns=[f"x{i}" for i in range(5, 12)])
+    table["x4"] = table.x4.map("{:,.2f} €".format).str.replace(".", ",")
+    table["day"] = (pd.Timestamp("2024-01-01") + pd.to_timedelta(table.unit_id % 90, "D")).dt.strftime("%d %b %Y")
+    table.to_parquet(folder / "rows.parquet")
+    return settings_for(table, design="observational", learners=["t", "forest"]) | {"source": "rows.parquet"}
+
+
+def comparable(table):
+    table = table.drop(columns=OWN & set(table))
+    table = table.astype({name: float for name in table.select_dtypes(["number", "bool"])})
+    return table.loc[table.round(6).sort_values(list(table)).index].reset_index(drop=True)
+
+
+@pytest.mark.parametrize("make", [churn, confounded])
+def test_every_public_table_agrees(make, tmp_path):
+    study = parse_study(make(tmp_path) | {"name": make.__name__}, tmp_path)
+    local = upliftdb.run(study, tmp_path / "duckdb")
+    schema = run_on_spark(study, tmp_path / "spark")
+    for name in sorted(set(local.tables()) - NOT_COMPARED):
+        expected, found = local.table(name), session(tmp_path).table(f"{schema}.{name}").toArrow().to_pandas()
+        assert len(found) == len(expected), name
+        for column in expected.select_dtypes("datetime"):
+            found[column] = found[column].dt.tz_localize(None)
+        if len(expected):
+            found = found.astype(expected.dtypes.to_dict())
+            pd.testing.assert_frame_equal(comparable(found), comparable(expected), rtol=1e-9, atol=1e-9, obj=name)
