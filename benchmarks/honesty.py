@@ -12,7 +12,6 @@ from scipy import stats
 from benchmarks import replay
 from benchmarks.common import WORK, show
 from upliftdb.learners import LearnerSet
-from upliftdb.learners.design import Design
 from upliftdb.learners.sample import NEW, Inputs
 from upliftdb.simulate import OBSERVATIONAL, feature_names, simulate
 
@@ -33,31 +32,31 @@ def clustered_table(rows, seed):
     return table.assign(arm=arm, y=y, cluster=cluster, true_uplift_treated=0.3)
 
 
-def scored_test_set(table, seed):
+def scored_test_set(table, seed, names):
     """Fit on 70% of a table, and give the rest as int_uplift__predictions would."""
     x, treated = table[feature_names(table)], (table.arm == "treated").to_numpy(int)
     cut, cluster = len(table) * 7 // 80 * 8, table.get("cluster")
-    learners = LearnerSet(["auto", "t"], randomized=True, random_state=seed)
+    learners = LearnerSet(names, randomized=True, random_state=seed)
     learners.fit(x[:cut], table.y[:cut], treated[:cut], cluster=None if cluster is None else cluster[:cut])
     scores, new = learners.predict_all(x[cut:]), learners.columns_.matrix(x[cut:])
-    design: Design = learners.design_
+    design = learners.design_
     mu = learners.model_.outcome.predict(Inputs(new, design.is_category, design.terms(new)), NEW).mu
     rows = {"given_arm": treated[cut:], "y": table.y[cut:].astype(float), "outcome_id": seed}
-    rows |= {"score_0": scores["auto"], "score_1": scores["t"], "mu_control": mu[:, 0], "mu_treated": mu[:, 1]}
+    rows |= {name: scores[name] for name in names} | {"mu_control": mu[:, 0], "mu_treated": mu[:, 1]}
     rows |= {} if cluster is None else {"cluster_id": cluster[cut:]}
     return pd.DataFrame(rows | {"truth": table.true_uplift_treated[cut:]})
 
 
-def rankings(title, make, seeds):
+def rankings(title, make, seeds, names):
     tables = {seed: make(seed) for seed in range(seeds)}
-    settings = replay.settings_for(make(0)[:2000], learners=["auto", "t"])
-    built = replay.build(settings, WORK / title.split()[0], "+uplift__verdict +uplift__deciles")
-    rows = pd.concat(scored_test_set(table, seed) for seed, table in tables.items())
+    settings = replay.settings_for(make(0)[:2000], learners=names[:1])
+    built = replay.build(settings, WORK / title.split()[0], "+uplift__verdict +uplift__deciles +uplift__naive")
+    rows = pd.concat(scored_test_set(table, seed, names) for seed, table in tables.items())
     summary = {}
-    for name, column in {"auto": "score_0", "t": "score_1"}.items():
-        built.put_rankings(rows.drop(columns=["truth", "score_1"]).assign(score_0=rows[column].to_numpy()))
+    for name in names:
+        built.put_rankings(rows.drop(columns=["truth", *names]).assign(score_0=rows[name].to_numpy()))
         verdicts, deciles = built.table("uplift__verdict"), built.table("uplift__deciles")
-        rank = rows.groupby("outcome_id")[column].transform(lambda score: stats.rankdata(-score.round(12)))
+        rank = rows.groupby("outcome_id")[name].transform(lambda score: stats.rankdata(-score.round(12)))
         size = rows.groupby("outcome_id").y.transform("size")
         truths = rows.assign(decile=np.ceil(10 * rank / size), qini=rows.truth * ((size + 1) / 2 - rank) / size)
         summary[name] = {
@@ -77,18 +76,18 @@ def rankings(title, make, seeds):
 
 
 def flat():
-    rankings("Constant effect, 5,000 rows", lambda seed: simulate("flat", 5000, seed), 200)
+    rankings("Constant effect, 5,000 rows", lambda seed: simulate("flat", 5000, seed), 200, ["auto", "t"])
 
 
 def clustered():
-    rankings("Clustered constant effect, 4,000 rows", lambda seed: clustered_table(4000, seed), 200)
+    rankings("Clustered constant effect, 4,000 rows", lambda seed: clustered_table(4000, seed), 200, ["t"])
 
 
 def power():
-    rankings("Coupon, 50,000 rows", lambda seed: simulate("coupon", 50_000, seed), 40)
+    rankings("Coupon, 50,000 rows", lambda seed: simulate("coupon", 50_000, seed), 40, ["auto"])
 
 
-def observational(names=OBSERVATIONAL):
+def observational(names=OBSERVATIONAL, seeds=100):
     for name in sorted(names):
         # The average effects rest on the shared models, whatever the learners.
         is_constant = name == "nie_wager_c"
@@ -97,7 +96,7 @@ def observational(names=OBSERVATIONAL):
         built, found, verdicts = replay.build(settings, WORK / name, "+uplift__effects +uplift__verdict"), [], []
         # The headline needs neither the checks' tables nor the other methods' strata.
         unneeded = {"uplift__checks", "int_uplift__band_counts", "int_uplift__strata", "int_uplift__bands"}
-        for seed in range(100):
+        for seed in range(seeds):
             table = simulate(name, 30_000, seed)
             built.put_source(table)
             built.stale -= unneeded
@@ -107,8 +106,8 @@ def observational(names=OBSERVATIONAL):
             verdicts += list(built.table("uplift__verdict").verdict) if is_constant else []
         found = pd.concat(found)
         summary = {"covered": covers(found, found.truth), "withheld": found.estimate.isna().sum()}
-        summary |= {"targeting_helps": verdicts.count("targeting_helps") / 100} if is_constant else {}
-        show(f"{name}, 30,000 rows, 100 seeds", [summary])
+        summary |= {"targeting_helps": verdicts.count("targeting_helps") / seeds} if is_constant else {}
+        show(f"{name}, 30,000 rows, {seeds} seeds", [summary])
 
 
 def checks():

@@ -31,7 +31,7 @@ def confounded(folder):
 
 
 def comparable(table):
-    table = table.drop(columns=OWN & set(table))
+    table = table.drop(columns=OWN & set(table)).dropna(axis=1, how="all")
     table = table.astype({name: float for name in table.select_dtypes(["number", "bool"])})
     return table.loc[table.round(6).sort_values(list(table)).index].reset_index(drop=True)
 
