@@ -1,6 +1,6 @@
 """False alarms, coverage and power against known truth, through the project's own SQL.
 
-    python -m benchmarks.honesty [flat|clustered|power|observational|checks|offers]
+python -m benchmarks.honesty [flat|clustered|power|observational|checks|offers]
 """
 
 import sys
@@ -37,12 +37,17 @@ def scored_test_set(table, seed, names):
     x, treated = table[feature_names(table)], (table.arm == "treated").to_numpy(int)
     cut, cluster = len(table) * 7 // 80 * 8, table.get("cluster")
     learners = LearnerSet(names, randomized=True, random_state=seed)
-    learners.fit(x[:cut], table.y[:cut], treated[:cut], cluster=None if cluster is None else cluster[:cut])
+    learners.fit(
+        x[:cut], table.y[:cut], treated[:cut], cluster=None if cluster is None else cluster[:cut]
+    )
     scores, new = learners.predict_all(x[cut:]), learners.columns_.matrix(x[cut:])
     design = learners.design_
     mu = learners.model_.outcome.predict(Inputs(new, design.is_category, design.terms(new)), NEW).mu
     rows = {"given_arm": treated[cut:], "y": table.y[cut:].astype(float), "outcome_id": seed}
-    rows |= {name: scores[name] for name in names} | {"mu_control": mu[:, 0], "mu_treated": mu[:, 1]}
+    rows |= {name: scores[name] for name in names} | {
+        "mu_control": mu[:, 0],
+        "mu_treated": mu[:, 1],
+    }
     rows |= {} if cluster is None else {"cluster_id": cluster[cut:]}
     return pd.DataFrame(rows | {"truth": table.true_uplift_treated[cut:]})
 
@@ -50,37 +55,59 @@ def scored_test_set(table, seed, names):
 def rankings(title, make, seeds, names):
     tables = {seed: make(seed) for seed in range(seeds)}
     settings = replay.settings_for(make(0)[:2000], learners=names[:1])
-    built = replay.build(settings, WORK / title.split()[0], "+uplift__verdict +uplift__deciles +uplift__naive")
+    built = replay.build(
+        settings, WORK / title.split()[0], "+uplift__verdict +uplift__deciles +uplift__naive"
+    )
     rows = pd.concat(scored_test_set(table, seed, names) for seed, table in tables.items())
     summary = {}
     for name in names:
-        built.put_rankings(rows.drop(columns=["truth", *names]).assign(score_0=rows[name].to_numpy()))
+        built.put_rankings(
+            rows.drop(columns=["truth", *names]).assign(score_0=rows[name].to_numpy())
+        )
         verdicts, deciles = built.table("uplift__verdict"), built.table("uplift__deciles")
-        rank = rows.groupby("outcome_id")[name].transform(lambda score: stats.rankdata(-score.round(12)))
+        rank = rows.groupby("outcome_id")[name].transform(
+            lambda score: stats.rankdata(-score.round(12))
+        )
         size = rows.groupby("outcome_id").y.transform("size")
-        truths = rows.assign(decile=np.ceil(10 * rank / size), qini=rows.truth * ((size + 1) / 2 - rank) / size)
+        truths = rows.assign(
+            decile=np.ceil(10 * rank / size), qini=rows.truth * ((size + 1) / 2 - rank) / size
+        )
         summary[name] = {
             "targeting_helps": np.mean(verdicts.verdict == "targeting_helps"),
             "Qini covered": covers(verdicts, truths.groupby("outcome_id").qini.mean().to_numpy()),
-            "deciles covered": covers(deciles, truths.groupby(["outcome_id", "decile"]).truth.mean().to_numpy()),
+            "deciles covered": covers(
+                deciles, truths.groupby(["outcome_id", "decile"]).truth.mean().to_numpy()
+            ),
         }
     everyone = pd.concat(table.assign(outcome_id=seed) for seed, table in tables.items())
     built.database.execute("drop view int_uplift__outcome_rows")
-    everyone = everyone.assign(given_arm=1 * (everyone.arm == "treated"), cluster_id=everyone.get("cluster", pd.NA))
+    everyone = everyone.assign(
+        given_arm=1 * (everyone.arm == "treated"), cluster_id=everyone.get("cluster", pd.NA)
+    )
     columns = {"outcome_id": "int", "given_arm": "int", "cluster_id": "Int64", "y": "float"}
     built.put("int_uplift__outcome_rows", everyone[list(columns)].astype(columns))
     built.stale.discard("int_uplift__comparisons")
     naive = built.query(built.graph["uplift__naive"]["sql"])
     truth = everyone.groupby("outcome_id").true_uplift_treated.mean().to_numpy()
-    show(f"{title}, {seeds} seeds", pd.DataFrame(summary).T.assign(naive_covered=covers(naive, truth)))
+    show(
+        f"{title}, {seeds} seeds",
+        pd.DataFrame(summary).T.assign(naive_covered=covers(naive, truth)),
+    )
 
 
 def flat():
-    rankings("Constant effect, 5,000 rows", lambda seed: simulate("flat", 5000, seed), 200, ["auto", "t"])
+    rankings(
+        "Constant effect, 5,000 rows", lambda seed: simulate("flat", 5000, seed), 200, ["auto", "t"]
+    )
 
 
 def clustered():
-    rankings("Clustered constant effect, 4,000 rows", lambda seed: clustered_table(4000, seed), 200, ["t"])
+    rankings(
+        "Clustered constant effect, 4,000 rows",
+        lambda seed: clustered_table(4000, seed),
+        200,
+        ["t"],
+    )
 
 
 def power():
@@ -93,9 +120,18 @@ def observational(names=OBSERVATIONAL, seeds=100):
         is_constant = name == "nie_wager_c"
         more = {"design": "observational", "learners": ["auto" if is_constant else "t"]}
         settings = replay.settings_for(simulate(name, 30_000, 0), **more)
-        built, found, verdicts = replay.build(settings, WORK / name, "+uplift__effects +uplift__verdict"), [], []
+        built, found, verdicts = (
+            replay.build(settings, WORK / name, "+uplift__effects +uplift__verdict"),
+            [],
+            [],
+        )
         # The headline needs neither the checks' tables nor the other methods' strata.
-        unneeded = {"uplift__checks", "int_uplift__band_counts", "int_uplift__strata", "int_uplift__bands"}
+        unneeded = {
+            "uplift__checks",
+            "int_uplift__band_counts",
+            "int_uplift__strata",
+            "int_uplift__bands",
+        }
         for seed in range(seeds):
             table = simulate(name, 30_000, seed)
             built.put_source(table)
@@ -106,7 +142,9 @@ def observational(names=OBSERVATIONAL, seeds=100):
             verdicts += list(built.table("uplift__verdict").verdict) if is_constant else []
         found = pd.concat(found)
         summary = {"covered": covers(found, found.truth), "withheld": found.estimate.isna().sum()}
-        summary |= {"targeting_helps": verdicts.count("targeting_helps") / seeds} if is_constant else {}
+        summary |= (
+            {"targeting_helps": verdicts.count("targeting_helps") / seeds} if is_constant else {}
+        )
         show(f"{name}, 30,000 rows, {seeds} seeds", [summary])
 
 
@@ -119,10 +157,17 @@ def checks():
     }
     stops = {}
     for name, make in kinds.items():
-        planned = {"60": [0.5, 0.5], "500": [0.3, 0.7], "2,000": [0.4, 0.2, 0.2, 0.2], "20": [0.6, 0.4]}
+        planned = {
+            "60": [0.5, 0.5],
+            "500": [0.3, 0.7],
+            "2,000": [0.4, 0.2, 0.2, 0.2],
+            "20": [0.6, 0.4],
+        }
         shares = dict(zip(sorted(set(make(0).arm)), planned[name.split()[0]], strict=True))
         treatment = {"column": "arm", "control": "control", "shares": shares}
-        built = replay.build(replay.settings_for(make(0), treatment=treatment), WORK / "checks", "+uplift__checks")
+        built = replay.build(
+            replay.settings_for(make(0), treatment=treatment), WORK / "checks", "+uplift__checks"
+        )
         stops[name] = 0
         for seed in range(100):
             built.put_source(make(seed))
@@ -137,12 +182,27 @@ def offers():
         table = simulate("offers", 300_000, seed).set_index("unit_id", drop=False)
         if seed:
             built.put_source(table)
-        truth = table.filter(like="true_").rename(columns=lambda name: name.removeprefix("true_uplift_")).assign(control=0.0)
-        chosen = built.table("uplift__audience").astype({"unit_id": int}).set_index("unit_id").best_arm[table.index]
-        values = pd.Series(truth.to_numpy()[np.arange(len(truth)), truth.columns.get_indexer(chosen)])
+        truth = (
+            table.filter(like="true_")
+            .rename(columns=lambda name: name.removeprefix("true_uplift_"))
+            .assign(control=0.0)
+        )
+        chosen = (
+            built.table("uplift__audience")
+            .astype({"unit_id": int})
+            .set_index("unit_id")
+            .best_arm[table.index]
+        )
+        values = pd.Series(
+            truth.to_numpy()[np.arange(len(truth)), truth.columns.get_indexer(chosen)]
+        )
         policies = built.table("uplift__policies").set_index("policy")
-        is_test = built.query("select split = 'test' as is_test from uplift__units order by unit_id::int").is_test
-        true_profits = {"targeted": values[is_test].mean()} | {f"all:{arm}": truth[arm].mean() for arm in truth.columns[:-1]}
+        is_test = built.query(
+            "select split = 'test' as is_test from uplift__units order by unit_id::int"
+        ).is_test
+        true_profits = {"targeted": values[is_test].mean()} | {
+            f"all:{arm}": truth[arm].mean() for arm in truth.columns[:-1]
+        }
         valued = policies.loc[list(true_profits)]
         single, oracle = truth.mean().max(), truth.max(axis=1).mean()
         rows.append(
@@ -161,6 +221,8 @@ def offers():
 
 
 if __name__ == "__main__":
-    every = {each.__name__: each for each in (flat, clustered, power, observational, checks, offers)}
+    every = {
+        each.__name__: each for each in (flat, clustered, power, observational, checks, offers)
+    }
     for chosen in sys.argv[1:] or every:
         every[chosen]()

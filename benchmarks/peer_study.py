@@ -1,9 +1,10 @@
 """A default study as a pandas and causalml script: CSV in; tables and a chart out.
 
-    python -m benchmarks.peer_study STUDY.yml OUT
+python -m benchmarks.peer_study STUDY.yml OUT TREES
 """
 
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +30,7 @@ def qini(y, treated):
     return (curve.mean() - curve[-1] / 2) / treated.sum()
 
 
-def scores_of(x, treated, y, new):
+def scores_of(x, treated, y, new, trees):
     share = treated.mean()
     p, new_p = np.full(len(x), share), np.full(len(new), share)
     scores = peers.causalml_meta_learners(x, treated, y, new, p, new_p)
@@ -42,13 +43,14 @@ def scores_of(x, treated, y, new):
     tree = UpliftTreeClassifier(max_depth=3, **shape)
     tree.fit(X=x, treatment=treated.astype(str), y=y)
     scores["tree"] = np.diff(tree.predict(new)).ravel()
-    forest = UpliftRandomForestClassifier(n_estimators=200, max_depth=6, n_jobs=-1, **shape)
+    started = time.perf_counter()
+    forest = UpliftRandomForestClassifier(n_estimators=trees, max_depth=6, n_jobs=-1, **shape)
     forest.fit(X=x, treatment=treated.astype(str), y=y)
     scores["forest"] = forest.predict(new).ravel()
-    return scores
+    return scores, time.perf_counter() - started
 
 
-def main(study_file, out):
+def main(study_file, out, trees):
     study = yaml.safe_load(study_file.read_text())
     table, treatment = pd.read_csv(study["source"]), study["treatment"]
     table = table[table[treatment["column"]].isin([treatment["control"], *treatment["arms"]])]
@@ -58,8 +60,11 @@ def main(study_file, out):
     named = pd.DataFrame(x).rename(columns=str)
     create_table_one(named.assign(w=treated), "w", list(named)).to_csv(out / "balance.csv")
 
-    train, test = train_test_split(np.arange(len(y)), test_size=0.3, stratify=treated, random_state=0)
-    scores = scores_of(x[train], treated[train], y[train], x[test])
+    train, test = train_test_split(
+        np.arange(len(y)), test_size=0.3, stratify=treated, random_state=0
+    )
+    scores, forest_seconds = scores_of(x[train], treated[train], y[train], x[test], trees)
+    (out / "forest_seconds.txt").write_text(str(forest_seconds))
     pd.DataFrame(scores).to_parquet(out / "scores.parquet")
     rng, axes, deciles, qinis = np.random.default_rng(0), Figure().subplots(), {}, {}
     for name, score in scores.items():
@@ -77,4 +82,4 @@ def main(study_file, out):
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3]))

@@ -61,5 +61,7 @@ def every_peer(x, treated, y, new, observational):
     }
     forest = CausalForestDML(min_samples_leaf=50 if len(x) > 10_000 else 5, **shared)
     scores["econml_causal_forest"] = forest.fit(y, treated, X=x).effect(new)
-    scores["econml_linear_dml"] = LinearDML(**shared).fit(y, treated, X=x, inference=None).effect(new)
+    scores["econml_linear_dml"] = (
+        LinearDML(**shared).fit(y, treated, X=x, inference=None).effect(new)
+    )
     return scores

@@ -1,6 +1,6 @@
 """Public data over ten seeds, with default settings.
 
-    python -m benchmarks.real_data [hillstrom|cps|starbucks]
+python -m benchmarks.real_data [hillstrom|cps|starbucks]
 """
 
 import sys
@@ -27,7 +27,16 @@ def hillstrom():
         "source": DATA / "hillstrom.csv",
         "treatment": {"column": "segment", "control": "No E-Mail"},
         "outcomes": ["visit"],
-        "features": ["recency", "history_segment", "history", "mens", "womens", "newbie", "zip_code", "channel"],
+        "features": [
+            "recency",
+            "history_segment",
+            "history",
+            "mens",
+            "womens",
+            "newbie",
+            "zip_code",
+            "channel",
+        ],
         "learners": ["auto", "t", "response"],
     }
     qinis, verdicts = [], []
@@ -77,10 +86,21 @@ def starbucks():
     }
     test, rows = pd.read_csv(DATA / "starbucks_test.csv", dtype={"ID": str}), []
     for built in seeded("starbucks", settings, "+uplift__scored"):
-        chosen = test[test.ID.isin(built.table("uplift__scored").query("best_arm == 'Yes'").unit_id)]
-        revenue = np.where(chosen.Promotion == "Yes", 10 * chosen.purchase - 0.15, -10 * chosen.purchase)
+        chosen = test[
+            test.ID.isin(built.table("uplift__scored").query("best_arm == 'Yes'").unit_id)
+        ]
+        revenue = np.where(
+            chosen.Promotion == "Yes", 10 * chosen.purchase - 0.15, -10 * chosen.purchase
+        )
         policy = built.table("int_uplift__recommendation").policy[0]
-        rows.append({"policy": policy, "chosen": len(chosen), "revenue": revenue.sum(), "se": np.hypot.reduce(revenue, initial=0)})
+        rows.append(
+            {
+                "policy": policy,
+                "chosen": len(chosen),
+                "revenue": revenue.sum(),
+                "se": np.hypot.reduce(revenue, initial=0),
+            }
+        )
     table = pd.DataFrame(rows, SEEDS)
     table.loc["mean"] = table.mean(numeric_only=True)
     show("Starbucks: net incremental revenue on the test file", table)

@@ -118,8 +118,18 @@ class Replay:
         `rows` has given_arm (0 or 1), y and score_0, and may have the other columns of
         int_uplift__predictions. Outcomes are named by their ids.
         """
-        defaults = {"outcome_id": 0, "arm_id": 1, "is_test": True, "mu_control": 0.0, "mu_treated": 0.0}
-        rows = pd.DataFrame(defaults | {"row_id": np.arange(len(rows)), "draw": 0.0} | dict(rows.reset_index(drop=True)))
+        defaults = {
+            "outcome_id": 0,
+            "arm_id": 1,
+            "is_test": True,
+            "mu_control": 0.0,
+            "mu_treated": 0.0,
+        }
+        rows = pd.DataFrame(
+            defaults
+            | {"row_id": np.arange(len(rows)), "draw": 0.0}
+            | dict(rows.reset_index(drop=True))
+        )
         self.database.register("rankings", rows)
         self.put(
             "int_uplift__comparisons",

@@ -1,6 +1,6 @@
 """Train, send, and analyse the sent list as the next study, on simulated customers.
 
-    python examples/close_the_loop.py [FOLDER]
+python examples/close_the_loop.py [FOLDER]
 """
 
 import sys
@@ -16,7 +16,9 @@ rng = np.random.default_rng(0)
 
 
 def customers(count):
-    return pd.DataFrame({"id": range(count), "lapsed": rng.random(count) < 0.4, "age": rng.integers(18, 80, count)})
+    return pd.DataFrame(
+        {"id": range(count), "lapsed": rng.random(count) < 0.4, "age": rng.integers(18, 80, count)}
+    )
 
 
 def purchases(table, got_coupon):
@@ -46,10 +48,18 @@ upliftdb.score(study, folder / "spring.csv", folder / "sent.csv", folder / "pilo
 sent = spring.merge(pd.read_csv(folder / "sent.csv"), left_on="id", right_on="unit_id")
 
 # 3. The sent list with its outcomes is an experiment, among those who could have got either arm.
-treatment = {"column": "send_arm", "control": "none", "assignment_probability": "assignment_probability"}
+treatment = {
+    "column": "send_arm",
+    "control": "none",
+    "assignment_probability": "assignment_probability",
+}
 outcomes = sent.assign(bought=purchases(sent, sent.send_arm == "coupon"))
-results = upliftdb.run(study | {"name": "spring", "source": outcomes, "treatment": treatment}, folder / "spring")
+results = upliftdb.run(
+    study | {"name": "spring", "source": outcomes, "treatment": treatment}, folder / "spring"
+)
 
 realised = results.table("effects").query("is_headline and estimand == 'ate'").iloc[0]
 print(f"Promised uplift: {sent.uplift[sent.best_arm == 'coupon'].mean():.4f}")
-print(f"Realised uplift: {realised.estimate:.4f} ({realised.ci_lower:.4f} to {realised.ci_upper:.4f})")
+print(
+    f"Realised uplift: {realised.estimate:.4f} ({realised.ci_lower:.4f} to {realised.ci_upper:.4f})"
+)

@@ -2,9 +2,9 @@ import os
 from pathlib import Path
 
 import pytest
-import studies
 from filelock import FileLock
 
+import studies
 import upliftdb
 from benchmarks import replay
 

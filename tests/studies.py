@@ -27,7 +27,9 @@ def study(source, column, control, outcomes, features=(), **more):
 def lalonde(file):
     features = ["age", "education", "black", "hispanic", "married", "nodegree", "re74", "re75"]
     derive = {"none74": "re74 = 0", "none75": "re75 = 0"}
-    return study(file, "treat", 0, ["re78"], [*features, *derive], derive=derive, design="observational")
+    return study(
+        file, "treat", 0, ["re78"], [*features, *derive], derive=derive, design="observational"
+    )
 
 
 def cookie_cats(data):
@@ -37,7 +39,9 @@ def cookie_cats(data):
 
 def plain_table(rows=2000, seed=0, treated=0.6):
     rng = np.random.default_rng(seed)
-    table = pd.DataFrame({"unit_id": np.arange(rows), "a": rng.normal(size=rows), "b": rng.normal(size=rows)})
+    table = pd.DataFrame(
+        {"unit_id": np.arange(rows), "a": rng.normal(size=rows), "b": rng.normal(size=rows)}
+    )
     is_treated = rng.random(rows) < treated
     return table.assign(
         kind=rng.choice(list("abcd"), rows),
@@ -61,22 +65,34 @@ def churn_table(rows=9000, seed=0):
     arm = rng.choice(list(CHURN_ARMS), rows // 2, p=[0.4, 0.3, 0.3])[household]
     channel = rng.choice(["アプリ", "<script>alert(1)</script>", "it's {{ x }}", "NA"], rows)
     age = np.where(rng.random(rows) < 0.1, np.nan, rng.integers(20, 80, rows))
-    saved = 0.3 * (arm == "クーポン") * (channel == "アプリ") + 0.3 * (arm == "<script>電話") * (age > 50)
+    saved = 0.3 * (arm == "クーポン") * (channel == "アプリ") + 0.3 * (arm == "<script>電話") * (
+        age > 50
+    )
     churned = rng.random(rows) < 0.45 - saved
     table = pd.DataFrame(
         {
-            "顧客ID": ["=1+1", "007", "#1", "12345678901234567890", *(f"c{i}" for i in range(4, rows))],
+            "顧客ID": [
+                "=1+1",
+                "007",
+                "#1",
+                "12345678901234567890",
+                *(f"c{i}" for i in range(4, rows)),
+            ],
             "世帯": household,
             "施策": arm,
             "経路": channel,
             "年齢": age,
             'a"b': rng.normal(size=rows).round(4),
             "{{ x }}": rng.choice(["yes", "no"], rows),
-            "order": (pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 365, rows), "D")).date,
+            "order": (
+                pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 365, rows), "D")
+            ).date,
             "国": np.where(np.arange(rows) % 100 == 99, "US", "JP"),
             "risk": rng.random(rows).round(2),
             "状態": np.where(churned, "解約", "継続"),
-            "購入金額": np.where(rng.random(rows) < 0.05, np.nan, ~churned * rng.gamma(2, 10, rows).round(2)),
+            "購入金額": np.where(
+                rng.random(rows) < 0.05, np.nan, ~churned * rng.gamma(2, 10, rows).round(2)
+            ),
         }
     )
     table.loc[20:24, "施策"] = None
@@ -101,5 +117,7 @@ def write_churn(folder):
         economics={"value": 50, "contact_cost": dict(list(CHURN_ARMS.items())[1:]), "budget": 9000},
         audience={"control_share": 0.2, "explore_share": 0.06},
     )
-    (folder / "study.yml").write_text(yaml.safe_dump(settings, allow_unicode=True), encoding="utf-8")
+    (folder / "study.yml").write_text(
+        yaml.safe_dump(settings, allow_unicode=True), encoding="utf-8"
+    )
     return folder / "study.yml"

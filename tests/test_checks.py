@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from studies import plain_table
 
 from benchmarks import replay
+from studies import plain_table
 
 
 def findings(built, table, status):
@@ -14,15 +14,35 @@ def findings(built, table, status):
 @pytest.mark.parametrize(
     ("change", "check", "words"),
     [
-        (lambda t: t.assign(unit_id=t.unit_id % 1990), "unique_ids", "list both columns in unit_id and set cluster"),
-        (lambda t: t.assign(arm=t.arm.mask(t.unit_id == 7, "Total")), "arms", "'Total', first seen in row 8"),
-        (lambda t: t.assign(arm=t.arm.replace("control", "holdout")), "arms", "It holds 'holdout', 'treated'"),
+        (
+            lambda t: t.assign(unit_id=t.unit_id % 1990),
+            "unique_ids",
+            "list both columns in unit_id and set cluster",
+        ),
+        (
+            lambda t: t.assign(arm=t.arm.mask(t.unit_id == 7, "Total")),
+            "arms",
+            "'Total', first seen in row 8",
+        ),
+        (
+            lambda t: t.assign(arm=t.arm.replace("control", "holdout")),
+            "arms",
+            "It holds 'holdout', 'treated'",
+        ),
         (lambda t: t.assign(arm="control"), "arms", "0 arms besides the control"),
-        (lambda t: t.assign(arm=t.arm.mask(t.arm == "treated", (t.unit_id % 40).astype(str))), "arms", "the limit is 30"),
+        (
+            lambda t: t.assign(arm=t.arm.mask(t.arm == "treated", (t.unit_id % 40).astype(str))),
+            "arms",
+            "the limit is 30",
+        ),
         (lambda t: t.assign(y=t.y.mask(t.arm == "control")), "arms", "0 usable rows"),
         (lambda t: t.assign(b=t.b + 0.4 * (t.arm == "treated")), "balance", "Feature 'b' differs"),
         (lambda t: t.assign(b=30 * t.y), "leakage", "'b' gives away the outcome 'y'"),
-        (lambda t: t.assign(kind=np.where(t.arm == "treated", "a", "b")), "leakage", "'kind' gives away the treatment"),
+        (
+            lambda t: t.assign(kind=np.where(t.arm == "treated", "a", "b")),
+            "leakage",
+            "'kind' gives away the treatment",
+        ),
     ],
 )
 def test_a_broken_study_is_stopped_with_the_fix(plain, change, check, words):
@@ -41,7 +61,10 @@ def test_doubts_are_warnings(plain):
 def test_clusters_explain_an_imbalance_that_rows_alone_would_not(plain):
     rng = np.random.default_rng(0)
     school = np.arange(2000) // 50
-    table = plain_table().assign(arm=np.where(school % 2, "treated", "control"), b=rng.normal(size=40)[school] + 0.4 * (school % 2))
+    table = plain_table().assign(
+        arm=np.where(school % 2, "treated", "control"),
+        b=rng.normal(size=40)[school] + 0.4 * (school % 2),
+    )
     assert list(findings(plain, table, "fail")) == ["balance"]
     assert findings(plain, table.assign(cluster=school.astype(str)), "fail") == {}
 
@@ -51,7 +74,12 @@ def test_planned_shares_and_logged_probabilities(tmp_path):
         return table.assign(p=np.where(table.arm == "treated", p, 1 - p))
 
     table = logged(plain_table(), 0.6)
-    treatment = {"column": "arm", "control": "control", "shares": {"control": 0.4, "treated": 0.6}, "assignment_probability": "p"}
+    treatment = {
+        "column": "arm",
+        "control": "control",
+        "shares": {"control": 0.4, "treated": 0.6},
+        "assignment_probability": "p",
+    }
     settings = replay.settings_for(table, treatment=treatment, features=["a", "b"], learners=["t"])
     built = replay.build(settings, tmp_path, "+uplift__effects +uplift__curves")
     assert findings(built, table, "fail") == {}
@@ -62,8 +90,16 @@ def test_planned_shares_and_logged_probabilities(tmp_path):
     # Those with a high b were treated more often, and do better anyway.
     p = np.where(table.b > 0, 0.9, 0.3)
     is_treated = np.random.default_rng(1).random(len(p)) < p
-    uneven = logged(table.assign(arm=np.where(is_treated, "treated", "control"), y=table.a + 3 * (table.b > 0) + is_treated), p)
+    uneven = logged(
+        table.assign(
+            arm=np.where(is_treated, "treated", "control"),
+            y=table.a + 3 * (table.b > 0) + is_treated,
+        ),
+        p,
+    )
     assert findings(built, uneven, "fail") == {}
     assert built.table("uplift__naive").uplift[0] > 2.5
-    assert built.table("uplift__effects").query("is_headline").estimate.tolist() == pytest.approx([1] * 3, abs=0.1)
+    assert built.table("uplift__effects").query("is_headline").estimate.tolist() == pytest.approx(
+        [1] * 3, abs=0.1
+    )
     assert built.table("uplift__curves").uplift.iloc[-1] == pytest.approx(1, abs=0.15)

@@ -10,14 +10,21 @@ from pathlib import Path
 import duckdb
 import pytest
 import yaml
+
 from studies import ROOT, plain_table, study, uplift
 
 BIN = Path(sys.executable).parent
 
 
 def dbt(folder, *words, **variables):
-    env = os.environ | {"DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DBT_PROFILES_DIR": str(folder)} | variables
-    done = subprocess.run([BIN / "dbt", *words], cwd=folder, env=env, capture_output=True, text=True)
+    env = (
+        os.environ
+        | {"DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DBT_PROFILES_DIR": str(folder)}
+        | variables
+    )
+    done = subprocess.run(
+        [BIN / "dbt", *words], cwd=folder, env=env, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stdout[-3000:]
     return done.stdout
 
@@ -38,7 +45,11 @@ def repository(once):
         for name in ("pyproject.toml", "README.md"):
             shutil.copy(ROOT / name, folder)
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
-        for words in (["init", "-b", "main"], ["add", "."], [*identity, "commit", "-m", "Add the project"]):
+        for words in (
+            ["init", "-b", "main"],
+            ["add", "."],
+            [*identity, "commit", "-m", "Add the project"],
+        ):
             subprocess.run(["git", *words], cwd=folder, check=True, capture_output=True)
 
     return once("repository", make)
@@ -51,12 +62,16 @@ def test_plain_dbt_trains_tests_and_documents(repository, tmp_path):
     assert len(list(project.glob("target/**/top_share_gain.sql"))) == 1
     dbt(project, "run")
     assert "ERROR=0" in dbt(project, "test")
-    assert rows(project / "uplift.duckdb", "select study, verdict from uplift__verdict") == [("demo", "targeting_helps")]
+    assert rows(project / "uplift.duckdb", "select study, verdict from uplift__verdict") == [
+        ("demo", "targeting_helps")
+    ]
 
 
 def test_dbt_run_refuses_to_train_on_a_failed_check_and_dbt_test_shows_it(tmp_path):
     plain_table().assign(b=lambda table: table.y).to_csv(tmp_path / "data.csv", index=False)
-    (tmp_path / "study.yml").write_text(yaml.safe_dump(study("data.csv", "arm", "control", ["y"], ["b"])))
+    (tmp_path / "study.yml").write_text(
+        yaml.safe_dump(study("data.csv", "arm", "control", ["y"], ["b"]))
+    )
     command = ["dbt", tmp_path / "study.yml", "--out", tmp_path, "--"]
     done = uplift(*command, "run", "--select", "+int_uplift__fitted")
     assert done.returncode == 2 and "Feature 'b' gives away the outcome" in done.stdout
@@ -69,13 +84,29 @@ def write_host(folder, package):
     (folder / "models").mkdir()
     plain_table(1000).to_parquet(folder / "campaign.parquet")
     (folder / "models/campaign.sql").write_text(f"from '{folder}/campaign.parquet'")
-    (folder / "models/customers_now.sql").write_text(f"select unit_id, a from '{folder}/campaign.parquet' limit 50")
-    spring = study({"ref": "campaign"}, "arm", "control", ["y"], ["a"], unit_id="unit_id", learners=["t"])
+    (folder / "models/customers_now.sql").write_text(
+        f"select unit_id, a from '{folder}/campaign.parquet' limit 50"
+    )
+    spring = study(
+        {"ref": "campaign"}, "arm", "control", ["y"], ["a"], unit_id="unit_id", learners=["t"]
+    )
     del spring["name"]
-    studies = {"spring": spring | {"score": {"ref": "customers_now"}}, "autumn": spring | {"where": "b > 0"}}
+    studies = {
+        "spring": spring | {"score": {"ref": "customers_now"}},
+        "autumn": spring | {"where": "b > 0"},
+    }
     files = {
-        "dbt_project.yml": {"name": "host", "profile": "host", "vars": {"uplift": {"studies": studies}}},
-        "profiles.yml": {"host": {"target": "dev", "outputs": {"dev": {"type": "duckdb", "path": "host.duckdb", "threads": 4}}}},
+        "dbt_project.yml": {
+            "name": "host",
+            "profile": "host",
+            "vars": {"uplift": {"studies": studies}},
+        },
+        "profiles.yml": {
+            "host": {
+                "target": "dev",
+                "outputs": {"dev": {"type": "duckdb", "path": "host.duckdb", "threads": 4}},
+            }
+        },
         "packages.yml": {"packages": [package]},
     }
     for name, content in files.items():
@@ -92,8 +123,18 @@ def test_a_host_trains_two_studies_and_scores_without_retraining(repository, tmp
     assert rows(file, sizes.format("spring")) == [("spring", 1000)]
     assert rows(file, sizes.format("autumn")) == [("autumn", (plain_table(1000).b > 0).sum())]
 
-    (tmp_path / "models/customers_now.sql").write_text(f"select unit_id, a from '{tmp_path}/campaign.parquet'")
-    printed = dbt(tmp_path, "build", "--vars", "uplift_study: spring", "--select", "customers_now", "tag:uplift_score")
+    (tmp_path / "models/customers_now.sql").write_text(
+        f"select unit_id, a from '{tmp_path}/campaign.parquet'"
+    )
+    printed = dbt(
+        tmp_path,
+        "build",
+        "--vars",
+        "uplift_study: spring",
+        "--select",
+        "customers_now",
+        "tag:uplift_score",
+    )
     assert "int_uplift__fitted" not in printed
     same = """select count(*), max(abs(scored.uplift - scores.uplift))
         from main_uplift_spring.uplift__scored as scored
@@ -102,20 +143,32 @@ def test_a_host_trains_two_studies_and_scores_without_retraining(repository, tmp
 
 
 def test_a_host_installs_the_package_from_git(repository, tmp_path):
-    write_host(tmp_path, {"git": repository.as_uri(), "subdirectory": "dbt_project", "revision": "main"})
+    write_host(
+        tmp_path, {"git": repository.as_uri(), "subdirectory": "dbt_project", "revision": "main"}
+    )
     dbt(tmp_path, "build", "--vars", "uplift_study: spring", "--select", "+uplift__naive")
-    assert rows(tmp_path / "host.duckdb", "select count(*) from main_uplift_spring.uplift__naive") == [(1,)]
+    assert rows(
+        tmp_path / "host.duckdb", "select count(*) from main_uplift_spring.uplift__naive"
+    ) == [(1,)]
 
 
 def test_the_wheel_works_outside_the_checkout(repository, tmp_path):
     pip = [sys.executable, "-m", "pip", "--quiet"]
-    subprocess.run([*pip, "wheel", "--no-deps", "-w", tmp_path, f"git+{repository.as_uri()}"], check=True)
+    subprocess.run(
+        [*pip, "wheel", "--no-deps", "-w", tmp_path, f"git+{repository.as_uri()}"], check=True
+    )
     site = tmp_path / "site"
-    subprocess.run([*pip, "install", "--no-deps", "--target", site, *tmp_path.glob("*.whl")], check=True)
+    subprocess.run(
+        [*pip, "install", "--no-deps", "--target", site, *tmp_path.glob("*.whl")], check=True
+    )
     plain_table(150).to_csv(tmp_path / "data.csv", index=False)
     (tmp_path / "study.yml").write_text(json.dumps(study("data.csv", "arm", "control", ["y"])))
     env = os.environ | {"PYTHONPATH": str(site), "XDG_CACHE_HOME": str(tmp_path / "cache")}
-    where = subprocess.check_output([sys.executable, "-c", "from upliftdb.dbt_runner import *; print(PROJECT)"], env=env, text=True)
+    where = subprocess.check_output(
+        [sys.executable, "-c", "from upliftdb.dbt_runner import *; print(PROJECT)"],
+        env=env,
+        text=True,
+    )
     assert Path(where.strip()) == site / "upliftdb/dbt_project"
     done = uplift("run", "study.yml", cwd=tmp_path, env=env)
     assert done.returncode == 0 and (tmp_path / "build/test/report.html").exists(), done.stderr

@@ -48,7 +48,9 @@ def exact_leaves(criterion, x, y, arm, rows, depth):
     if max(gains) <= 0:
         return {frozenset(rows)}
     left = splits[np.argmax(gains)]
-    return set.union(*(exact_leaves(criterion, x, y, arm, rows[s], depth - 1) for s in (left, ~left)))
+    return set.union(
+        *(exact_leaves(criterion, x, y, arm, rows[s], depth - 1) for s in (left, ~left))
+    )
 
 
 def grow(x, y, arm, shape, key=None):
@@ -86,7 +88,9 @@ def test_honest_leaves_that_lack_an_arm_keep_their_parents_uplift():
 
 def test_any_thread_count_gives_the_same_forest():
     x, y, arm = sample()
-    one, three = (UpliftForest(30, max_features=2, n_jobs=n, oob_score=True).fit(x, y, arm) for n in (1, 3))
+    one, three = (
+        UpliftForest(30, max_features=2, n_jobs=n, oob_score=True).fit(x, y, arm) for n in (1, 3)
+    )
     np.testing.assert_array_equal(one.predict(x), three.predict(x))
     assert np.corrcoef(one.oob_prediction_[:, 0], x[:, 0] > 12)[0, 1] > 0.5
 
@@ -101,12 +105,17 @@ def test_each_rule_selects_exactly_its_leafs_rows(churn, hillstrom):
         for leaf in leaves.itertuples():
             units = results.query(
                 f"from (from uplift__units where {leaf.rule}) as units left join (select unit_id, uplift from "
-                "uplift__scores where (learner, outcome, arm) = ('tree', ?, ?)) using (unit_id)", outcome, arm
+                "uplift__scores where (learner, outcome, arm) = ('tree', ?, ?)) using (unit_id)",
+                outcome,
+                arm,
             )
             test = units[units.split == "test"]
             total += len(units)
             assert test.uplift.nunique() == 1
-            assert [sum(test.arm == arm), sum(test.arm == control)] == [leaf.n_treated, leaf.n_control]
+            assert [sum(test.arm == arm), sum(test.arm == control)] == [
+                leaf.n_treated,
+                leaf.n_control,
+            ]
             means = test.groupby("arm")[outcome].mean()
             assert leaf.uplift == pytest.approx(means[arm] - means[control])
         assert total == len(results.table("units"))

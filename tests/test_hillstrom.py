@@ -11,9 +11,9 @@ import pytest
 from lightgbm import LGBMClassifier
 from scipy import stats
 from sklift.models import TwoModels
-from studies import ROOT
 
 from benchmarks import replay
+from studies import ROOT
 from upliftdb.study_file import read_settings
 
 EXAMPLE = ROOT / "examples/hillstrom"
@@ -24,16 +24,22 @@ def test_both_emails_on_three_outcomes(hillstrom, data):
     assert naive.uplift["Mens E-Mail"].round(6).tolist() == [0.076590, 0.006805, 0.769827]
     assert round(naive.uplift["Womens E-Mail", "visit"], 6) == 0.045233
     spend = pd.read_csv(data / "hillstrom.csv").groupby("segment").spend
-    welch = stats.ttest_ind(spend.get_group("Womens E-Mail"), spend.get_group("No E-Mail"), equal_var=False)
+    welch = stats.ttest_ind(
+        spend.get_group("Womens E-Mail"), spend.get_group("No E-Mail"), equal_var=False
+    )
     row = naive.loc["Womens E-Mail", "spend"]
-    assert [row.ci_lower, row.ci_upper, row.p_value] == pytest.approx([*welch.confidence_interval(), welch.pvalue], rel=1e-5)
+    assert [row.ci_lower, row.ci_upper, row.p_value] == pytest.approx(
+        [*welch.confidence_interval(), welch.pvalue], rel=1e-5
+    )
 
 
 def test_the_split_is_stratified_and_only_the_champion_scores_training_rows(hillstrom):
     units = hillstrom.table("units")
     sizes = pd.crosstab(units.arm, units.split)
     assert (sizes.test == (0.3 * sizes.sum(axis=1)).round()).all()
-    scores = hillstrom.query("select learner, split, count(*) as n from uplift__scores group by all")
+    scores = hillstrom.query(
+        "select learner, split, count(*) as n from uplift__scores group by all"
+    )
     assert scores[scores.split == "train"].learner.tolist() == ["auto"]
     assert scores[scores.split == "test"].n.tolist() == [6 * sizes.test.sum()] * 10
 
@@ -41,7 +47,9 @@ def test_the_split_is_stratified_and_only_the_champion_scores_training_rows(hill
 def test_the_womens_email_can_be_targeted_and_nothing_is_flagged(hillstrom):
     verdicts = hillstrom.table("verdict").set_index(["outcome", "arm"]).verdict
     assert verdicts["visit", "Womens E-Mail"] == "targeting_helps"
-    importance = hillstrom.table("importance").query("outcome == 'visit' and arm == 'Womens E-Mail'")
+    importance = hillstrom.table("importance").query(
+        "outcome == 'visit' and arm == 'Womens E-Mail'"
+    )
     assert importance.feature.iloc[0] in ("womens", "mens")
     assert not hillstrom.table("simpson").is_reversed.any()
     assert set(hillstrom.table("checks").status) == {"pass"}
@@ -49,24 +57,43 @@ def test_the_womens_email_can_be_targeted_and_nothing_is_flagged(hillstrom):
 
 def test_the_terminal_shows_steps_and_a_summary(hillstrom):
     printed = (hillstrom.folder / "terminal.txt").read_text()
-    for part in ("[1/5]", "[5/5]", "21,307", "+0.0700 to +0.0832", "Balance", "decile", "report.html"):
+    for part in (
+        "[1/5]",
+        "[5/5]",
+        "21,307",
+        "+0.0700 to +0.0832",
+        "Balance",
+        "decile",
+        "report.html",
+    ):
         assert part in printed
 
 
 def test_the_published_walkthrough(data, tmp_path):
     marked = tmp_path / "marked.csv"
-    subprocess.run([sys.executable, EXAMPLE / "mark_test_rows.py", data / "hillstrom.csv", marked], check=True)
+    subprocess.run(
+        [sys.executable, EXAMPLE / "mark_test_rows.py", data / "hillstrom.csv", marked], check=True
+    )
     wanted = "+uplift__scores +uplift__score_summary +uplift__learner_agreement +uplift__metrics"
     settings = read_settings(EXAMPLE / "walkthrough.yml") | {"source": marked}
-    built = replay.build(settings, tmp_path, f"{wanted} +uplift__naive +uplift__balance +uplift__units")
+    built = replay.build(
+        settings, tmp_path, f"{wanted} +uplift__naive +uplift__balance +uplift__units"
+    )
 
     naive = built.table("uplift__naive").set_index("outcome").round(6)
     assert naive.loc["visit", ["n_treated", "n_control"]].tolist() == [21307, 21306]
     assert naive.mean_treated.tolist() == [0.182757, 0.012531, 1.422617]
     assert naive.mean_control.tolist() == [0.106167, 0.005726, 0.652789]
-    means = built.table("uplift__balance").set_index("feature")[["mean_treated", "mean_control"]].round(2)
+    means = (
+        built.table("uplift__balance")
+        .set_index("feature")[["mean_treated", "mean_control"]]
+        .round(2)
+    )
     assert means.loc[["recency", "history"]].to_numpy().tolist() == [[5.77, 5.75], [242.84, 240.88]]
-    assert built.table("uplift__units").split.value_counts().to_dict() == {"train": 29829, "test": 12784}
+    assert built.table("uplift__units").split.value_counts().to_dict() == {
+        "train": 29829,
+        "test": 12784,
+    }
     summary = built.table("uplift__score_summary").query("outcome == 'visit'")
     assert summary[["mean", "sd", "min", "median", "max"]].round(4).to_numpy().tolist() == [
         [0.0772, 0.0516, -0.2713, 0.0719, 0.3891],

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
-from studies import plain_table
 
+from studies import plain_table
 from upliftdb import learners
 from upliftdb.learners import AutoLearner, LearnerSet, TLearner, UpliftForest
 from upliftdb.simulate import feature_names, simulate
@@ -20,7 +20,9 @@ def noise(rows, treated, seed=0):
 def test_with_90_percent_treated_and_no_effect_every_mean_is_near_0():
     rng, x, w = noise(20_000, 0.9)
     scores = LearnerSet(EVERY).fit(x, rng.random(len(x)) < 0.1, w).predict_all(x[:2000])
-    assert {name: abs(score.mean()) < 0.02 for name, score in scores.items()} == dict.fromkeys(EVERY, True)
+    assert {name: abs(score.mean()) < 0.02 for name, score in scores.items()} == dict.fromkeys(
+        EVERY, True
+    )
     assert scores["auto"].std() < 0.005
 
 
@@ -57,7 +59,9 @@ def test_logged_probabilities_undo_uneven_assignment():
     p = np.where(hidden, 0.8, 0.2)
     w = rng.random(len(x)) < p
     y, given = 2 * hidden + 0.5 * w + rng.normal(size=len(x)), np.where(w, p, 1 - p)
-    for name, score in LearnerSet(EVERY).fit(x, y, w, assignment_probability=given).predict_all(x[:500]).items():
+    for name, score in (
+        LearnerSet(EVERY).fit(x, y, w, assignment_probability=given).predict_all(x[:500]).items()
+    ):
         assert score.mean() == pytest.approx(0.5, abs=0.15), name
 
 
@@ -94,9 +98,13 @@ def scores_of(plain):
 
 def test_scores_do_not_depend_on_row_order_threads_or_test_outcomes(plain, monkeypatch):
     before, table = scores_of(plain), plain_table()
-    is_test = table.unit_id.astype(str).isin(plain.table("uplift__units").query("split == 'test'").unit_id)
+    is_test = table.unit_id.astype(str).isin(
+        plain.table("uplift__units").query("split == 'test'").unit_id
+    )
     monkeypatch.setenv("OMP_NUM_THREADS", "3")
-    plain.put_source(table.assign(y=table.y.mask(is_test, 1 - table.y)).sample(frac=1, random_state=0))
+    plain.put_source(
+        table.assign(y=table.y.mask(is_test, 1 - table.y)).sample(frac=1, random_state=0)
+    )
     pd.testing.assert_frame_equal(scores_of(plain), before, atol=1e-9)
 
 
@@ -104,6 +112,8 @@ def test_20_controls_give_wide_intervals_and_a_warning(plain):
     table = plain_table(1000).assign(arm=["control"] * 20 + ["treated"] * 980)
     table.loc[:19, "y"] = 0.0
     plain.put_source(table)
-    assert plain.table("uplift__checks").query("check_name == 'small_arm'").status.tolist() == ["warn"]
+    assert plain.table("uplift__checks").query("check_name == 'small_arm'").status.tolist() == [
+        "warn"
+    ]
     headline = plain.table("uplift__effects").query("is_headline").iloc[0]
     assert headline.ci_upper - headline.ci_lower > 0.4

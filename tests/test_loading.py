@@ -55,7 +55,9 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
     ],
 )
 def test_the_encodings_that_excel_writes(tmp_path, encoding, header, levels):
-    (tmp_path / "a.csv").write_text(f"id,{header}\n" + "".join(f"1,{x}\n" for x in levels * 20), encoding)
+    (tmp_path / "a.csv").write_text(
+        f"id,{header}\n" + "".join(f"1,{x}\n" for x in levels * 20), encoding
+    )
     assert read(["id", header], path=tmp_path / "a.csv")[header].tolist() == levels * 20
 
 

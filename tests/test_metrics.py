@@ -4,6 +4,7 @@ import pytest
 import statsmodels.api as sm
 from scipy import stats
 from sklift.metrics import qini_auc_score, uplift_auc_score
+
 from studies import plain_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::FutureWarning")
@@ -68,7 +69,9 @@ def test_against_numpy_and_scikit_uplift_with_and_without_ties(plain):
             "dr_loss": np.mean((g - score) ** 2) - g.var(ddof=0),
             "calibration_slope": np.polyfit(score, g, 1)[0],
             "monotonicity": stats.spearmanr(predicted[known], actual[known].round(12)).statistic,
-            "calibration_error": np.average(abs(actual - predicted)[known], weights=g.groupby(decile).size()[known]),
+            "calibration_error": np.average(
+                abs(actual - predicted)[known], weights=g.groupby(decile).size()[known]
+            ),
             "discrimination": predicted.iloc[0] - predicted.iloc[-1],
             "qini_sklift": qini_auc_score(rows.y, score, rows.given_arm),
             "auuc_sklift": uplift_auc_score(rows.y, score, rows.given_arm),
@@ -77,12 +80,16 @@ def test_against_numpy_and_scikit_uplift_with_and_without_ties(plain):
 
 
 def test_summaries_deciles_and_agreement_match_pandas(plain):
-    rows = ranking(1234, decimals=3).assign(score_1=lambda r: (r.score_0 + r.index % 7 / 20).round(2))
+    rows = ranking(1234, decimals=3).assign(
+        score_1=lambda r: (r.score_0 + r.index % 7 / 20).round(2)
+    )
     evaluate(plain, rows.assign(unit_id=rows.index.astype(str)))
     summary = plain.table("uplift__score_summary").iloc[0]
     quantiles = rows.score_0.quantile([0, 0.05, 0.25, 0.5, 0.75, 0.95, 1])
     found = summary[["min", "p05", "p25", "median", "p75", "p95", "max", "sd", "share_negative"]]
-    assert found.tolist() == pytest.approx([*quantiles, rows.score_0.std(), (rows.score_0 < 0).mean()])
+    assert found.tolist() == pytest.approx(
+        [*quantiles, rows.score_0.std(), (rows.score_0 < 0).mean()]
+    )
     agreement = plain.table("uplift__learner_agreement").iloc[0]
     expected = [rows.score_0.corr(rows.score_1, method) for method in ("pearson", "spearman")]
     assert [agreement.pearson, agreement.spearman] == pytest.approx(expected)
@@ -97,7 +104,9 @@ def test_a_constant_score_has_qini_0_in_any_order(plain):
         assert other.value["qini"] == other.value["autoc"] == 0
         np.testing.assert_allclose(other.value, found[0].value, atol=1e-12)
     verdicts = plain.table("uplift__verdict")
-    assert set(verdicts.verdict) == {"no_evidence"} and (verdicts.smallest_detectable_qini > 0).all()
+    assert (
+        set(verdicts.verdict) == {"no_evidence"} and (verdicts.smallest_detectable_qini > 0).all()
+    )
 
 
 def test_a_top_share_that_lacks_an_arm_is_null_and_the_rest_stands(plain):
@@ -116,7 +125,9 @@ def test_the_curve_keeps_its_sign_scale_and_end(plain):
     effect = np.diff(rows.groupby("given_arm").y.mean())[0]
     ends = plain.table("uplift__curves").query("share == 1").gain
     assert effect < 0 and ends.tolist() == pytest.approx([effect, effect, 100 * effect, 0])
-    assert found[2].loc["qini", ["value", "se"]].tolist() == pytest.approx(list(100 * found[0].loc["qini", ["value", "se"]]))
+    assert found[2].loc["qini", ["value", "se"]].tolist() == pytest.approx(
+        list(100 * found[0].loc["qini", ["value", "se"]])
+    )
     assert found[3].value["qini"] == pytest.approx(0) and np.isnan(found[3].value["qini_causalml"])
 
 

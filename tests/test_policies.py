@@ -5,24 +5,33 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from studies import CHURN_ARMS, ROOT, plain_table
 
 import upliftdb
 from benchmarks import replay
+from studies import CHURN_ARMS, ROOT, plain_table
 
 COUPON, CALL = list(CHURN_ARMS)[1:]
 
 
 def test_each_offer_goes_where_it_helps_and_beats_every_single_offer(churn):
     policies = churn.table("policies").set_index("policy")
-    assert set(policies.index) == {"targeted", "treat_none", "random", f"all:{COUPON}", f"all:{CALL}", "baseline:risk"}
+    assert set(policies.index) == {
+        "targeted",
+        "treat_none",
+        "random",
+        f"all:{COUPON}",
+        f"all:{CALL}",
+        "baseline:risk",
+    }
     assert policies.index[policies.is_recommended].tolist() == ["targeted"]
     assert (policies.targeted_lead.drop("targeted") > 0).all()
     assert (policies.lead_ci_lower[["random", "baseline:risk"]] > 0).all()
     targeted = policies.loc["targeted"]
     assert targeted.incremental_outcome < 0
     assert targeted.profit == pytest.approx(-50 * targeted.incremental_outcome - targeted.cost)
-    assert policies.share_treated[["random", "baseline:risk"]].tolist() == pytest.approx([targeted.share_treated] * 2)
+    assert policies.share_treated[["random", "baseline:risk"]].tolist() == pytest.approx(
+        [targeted.share_treated] * 2
+    )
 
     units = churn.table("units").merge(churn.table("audience"), on="unit_id")
     on_app, is_older = units["経路"] == "アプリ", units["年齢"] > 50
@@ -38,19 +47,33 @@ def test_the_budget_holds_and_the_curve_meets_the_policy(churn):
     assert churn.table("audience").send_arm.map(CHURN_ARMS).sum() <= 9000
     curve = churn.table("profit_curve")
     assert len(curve) == 101 and curve.profit[0] == 0 and curve.cost.is_monotonic_increasing
-    assert np.interp(9000, curve.cost, curve.profit) == pytest.approx(policies.profit["targeted"], rel=0.2)
+    assert np.interp(9000, curve.cost, curve.profit) == pytest.approx(
+        policies.profit["targeted"], rel=0.2
+    )
 
 
 def test_a_goal_of_decrease_ranks_the_most_negative_first(churn):
     mine = f"outcome == '状態' and arm == '{COUPON}'"
     deciles = churn.table("deciles").query(f"{mine} and learner == 'auto'")
-    assert deciles.predicted_uplift.is_monotonic_increasing and deciles.actual_uplift.iloc[0] < -0.15
+    assert (
+        deciles.predicted_uplift.is_monotonic_increasing and deciles.actual_uplift.iloc[0] < -0.15
+    )
     assert churn.table("verdict").query(mine).verdict.item() == "targeting_helps"
-    assert churn.table("baseline_comparison").query(f"{mine} and baseline == 'risk'").ci_lower.item() > 0
-    assert churn.table("segments").query(f"{mine} and level == 'アプリ'").direction.item() == "positive"
+    assert (
+        churn.table("baseline_comparison").query(f"{mine} and baseline == 'risk'").ci_lower.item()
+        > 0
+    )
+    assert (
+        churn.table("segments").query(f"{mine} and level == 'アプリ'").direction.item()
+        == "positive"
+    )
     quadrants = churn.table("quadrants").query(mine).set_index("quadrant")
     assert quadrants.share.sum() == pytest.approx(1) and quadrants.ci_upper["persuadable"] < -0.15
-    effects = churn.table("policy_effects").query("policy == 'targeted'").set_index(["outcome", "unit_group"])
+    effects = (
+        churn.table("policy_effects")
+        .query("policy == 'targeted'")
+        .set_index(["outcome", "unit_group"])
+    )
     assert effects.uplift["状態", "selected"] < effects.uplift["状態", "rest"]
     assert effects.ci_lower["購入金額", "selected"] > 0
 
@@ -74,14 +97,22 @@ def test_the_send_list_is_safe_in_a_spreadsheet(churn):
 def test_a_budget_buys_gain_per_cost_and_sure_things_collect_the_incentive(tmp_path):
     table = plain_table().assign(arm=lambda t: t.arm.where(t.unit_id % 3 > 0, "other"))
     money = {"value": 10, "contact_cost": 0.5, "incentive": {"amount": 2, "per": "y"}, "budget": 1}
-    built = replay.build(replay.settings_for(table, learners=["t"], economics=money), tmp_path, "+int_uplift__choices")
-    options = built.query("from int_uplift__options join int_uplift__predictions using (row_id, arm_id)")
+    built = replay.build(
+        replay.settings_for(table, learners=["t"], economics=money),
+        tmp_path,
+        "+int_uplift__choices",
+    )
+    options = built.query(
+        "from int_uplift__options join int_uplift__predictions using (row_id, arm_id)"
+    )
     np.testing.assert_allclose(options.gain, 10 * options.score_0 - 0.5 - 2 * options.mu_treated)
 
     # One training unit has 0.7 of the budget: uplift 2 at cost 7, or uplift 1 at cost 0.7.
     built.database.execute("drop view int_uplift__options")
     rows = {"row_id": 1, "arm_id": [1, 2], "draw": 0.5, "is_test": False, "is_eligible": True}
-    built.put("int_uplift__options", pd.DataFrame(rows | {"gain": [193.0, 99.3], "cost": [7.0, 0.69]}))
+    built.put(
+        "int_uplift__options", pd.DataFrame(rows | {"gain": [193.0, 99.3], "cost": [7.0, 0.69]})
+    )
     assert built.table("int_uplift__choices").iloc[0].tolist() == [1, 2, True]
 
 

@@ -14,9 +14,19 @@ CLASHES = """() => [...document.querySelectorAll('.chart')].flatMap((chart) => {
     });
 })"""
 EMPTY = "() => [...document.querySelectorAll('.chart')].filter((c) => !c.querySelector('.point, .js-line, .box')).length"
-LEARNED = {"Predicted and actual uplift", "Qini curve", "Learners", "Score distributions", "Quadrants", "Drivers"}
+LEARNED = {
+    "Predicted and actual uplift",
+    "Qini curve",
+    "Learners",
+    "Score distributions",
+    "Quadrants",
+    "Drivers",
+}
 SECTIONS = {
-    "hillstrom": (LEARNED | {"Balance", "Segments", "A tree to read", "What each policy is worth"}, {"Overlap"}),
+    "hillstrom": (
+        LEARNED | {"Balance", "Segments", "A tree to read", "What each policy is worth"},
+        {"Overlap"},
+    ),
     "cps": ({"Balance", "Overlap", "Average effect"}, {"What each policy is worth"}),
     "cookie_cats": ({"Checks", "Average effect"}, LEARNED | {"Balance", "Segments"}),
     "churn": (LEARNED, {"Overlap"}),
@@ -25,10 +35,16 @@ SECTIONS = {
 
 @pytest.fixture(scope="module")
 def browser():
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    program = next(
+        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+    )
     if not program:
         pytest.skip("The report's tests need Chromium on the PATH.")
-    offline = ["--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    offline = [
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--host-resolver-rules=MAP * ~NOTFOUND",
+    ]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=offline)
 
@@ -43,7 +59,12 @@ def test_the_report_renders_cleanly_offline_at_any_width(request, browser, name)
         page.on("console", lambda message, found=problems: found.append(message.text))
         page.on("pageerror", problems.append)
         page.on("dialog", problems.append)
-        page.on("request", lambda sent, found=problems: sent.url.startswith(("file:", "data:")) or found.append(sent.url))
+        page.on(
+            "request",
+            lambda sent, found=problems: (
+                sent.url.startswith(("file:", "data:")) or found.append(sent.url)
+            ),
+        )
         page.goto(file.as_uri())
         page.wait_for_selector("body[data-ready=yes]")
         present, absent = SECTIONS[name]
@@ -53,7 +74,9 @@ def test_the_report_renders_cleanly_offline_at_any_width(request, browser, name)
             page.select_option("#outcome", row.outcome)
             page.select_option("#arm", row.arm)
             page.wait_for_selector("body[data-ready=yes]")
-            assert f"The treated average {row.mean_treated:,.4f}"[:23] in page.inner_text("#comparison")
+            assert f"The treated average {row.mean_treated:,.4f}"[:23] in page.inner_text(
+                "#comparison"
+            )
             assert (page.evaluate(CLASHES), page.evaluate(EMPTY), problems) == ([], 0, [])
             assert page.evaluate("document.documentElement.scrollWidth") <= width
             assert not {"undefined", "NaN", "None"} & set(page.inner_text("main").split())

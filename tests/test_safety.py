@@ -9,9 +9,9 @@ import sys
 import duckdb
 import pytest
 import yaml
-from studies import plain_table, study, uplift
 
 import upliftdb
+from studies import plain_table, study, uplift
 from upliftdb import StudyError
 from upliftdb.workspace import workspace
 
@@ -34,14 +34,19 @@ def out(once, tmp_path):
 
 
 def published(out):
-    files = [*out.glob("parquet/*"), *(out / name for name in ("results.duckdb", "report.html", "audience.csv"))]
+    files = [
+        *out.glob("parquet/*"),
+        *(out / name for name in ("results.duckdb", "report.html", "audience.csv")),
+    ]
     return {file.name: file.read_bytes() for file in files}
 
 
 def hold(out, statement):
     """Another process that has the results open, until its input closes."""
     code = f"import duckdb, sys; c = duckdb.connect({str(out / 'results.duckdb')!r}{statement}; print(flush=True); input()"
-    process = subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    process = subprocess.Popen(
+        [sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    )
     process.stdout.readline()
     return process
 
@@ -51,7 +56,10 @@ def hold(out, statement):
     [
         ({"source": "nowhere.csv"}, "nowhere.csv does not exist"),
         ({"features": ["knid"]}, "Did you mean 'kind'"),
-        ({"treatment": {"column": "arm", "control": "none"}}, "'none', which is not in column 'arm'"),
+        (
+            {"treatment": {"column": "arm", "control": "none"}},
+            "'none', which is not in column 'arm'",
+        ),
         ({"outcome": ["y"]}, "Did you mean 'outcomes'"),
     ],
 )
@@ -71,8 +79,15 @@ def test_killed_runs_lose_nothing_and_the_next_keeps_history_and_users_objects(o
         )
     before = published(out)
     command = [sys.executable, "-m", "upliftdb", "run", out / "study.yml", "--out", out]
-    for step, how in (("[1/5]", signal.SIGKILL), ("[2/5]", signal.SIGINT), ("[3/5]", signal.SIGKILL), ("[5/5]", signal.SIGKILL)):
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    for step, how in (
+        ("[1/5]", signal.SIGKILL),
+        ("[2/5]", signal.SIGINT),
+        ("[3/5]", signal.SIGKILL),
+        ("[5/5]", signal.SIGKILL),
+    ):
+        with subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        ) as process:
             next(line for line in process.stdout if line.startswith(step))
             while step == "[5/5]" and not (out / ".uplift/run/parquet").exists():
                 assert process.poll() is None
@@ -96,7 +111,9 @@ def test_a_full_disk_is_a_clear_error(out):
 
     before = published(out)
     done = uplift("run", out / "study.yml", "--out", out, preexec_fn=limit_file_size)
-    assert done.returncode == 2 and "File too large" in done.stderr and "Traceback" not in done.stderr
+    assert (
+        done.returncode == 2 and "File too large" in done.stderr and "Traceback" not in done.stderr
+    )
     assert published(out) == before
 
 
@@ -117,7 +134,9 @@ def test_a_second_run_into_the_folder_is_refused(out):
 
 
 def test_a_run_overwrites_nothing_that_is_not_its_own(out):
-    from_results = study({"database": out / "results.duckdb", "table": "uplift__units"}, "arm", "control", ["y"])
+    from_results = study(
+        {"database": out / "results.duckdb", "table": "uplift__units"}, "arm", "control", ["y"]
+    )
     with pytest.raises(StudyError, match="would overwrite its source"):
         upliftdb.run(from_results, out)
     with duckdb.connect(out / "results.duckdb") as database:

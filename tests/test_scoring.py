@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from studies import CHURN_ARMS, churn_table, uplift
 
 import upliftdb
+from studies import CHURN_ARMS, churn_table, uplift
 from upliftdb import StudyError
 from upliftdb.study_file import read_settings
 
@@ -21,10 +21,22 @@ def score(churn, rows, folder, study=None, **options):
 def test_a_new_process_gives_the_stored_scores_within_the_budget(churn, tmp_path):
     new, to = tmp_path / "new.parquet", tmp_path / "scored.parquet"
     new_rows().to_parquet(new)
-    done = uplift("score", churn.folder / "study.yml", new, "--to", to, "--out", churn.folder, "--budget", 3000)
+    done = uplift(
+        "score",
+        churn.folder / "study.yml",
+        new,
+        "--to",
+        to,
+        "--out",
+        churn.folder,
+        "--budget",
+        3000,
+    )
     assert done.returncode == 0 and "Warning" not in done.stdout, done.stderr
     scored = pd.read_parquet(to).set_index("unit_id")
-    stored = churn.table("scores").query("learner == 'auto' and split == 'test' and outcome == '状態'")
+    stored = churn.table("scores").query(
+        "learner == 'auto' and split == 'test' and outcome == '状態'"
+    )
     for arm, rows in stored.groupby("arm"):
         np.testing.assert_allclose(scored[f"uplift_{arm}"][rows.unit_id], rows.uplift, atol=1e-12)
     assert 2000 < scored.send_arm.map(CHURN_ARMS).sum() <= 3000

@@ -12,7 +12,9 @@ def read(folder, text):
 
 
 def test_labels_stay_as_typed_and_paths_are_relative_to_the_file(tmp_path):
-    study = read(tmp_path, STUDY + "features: [007, off]\neconomics: {value: margin, contact_cost: {1: 0.5}}")
+    study = read(
+        tmp_path, STUDY + "features: [007, off]\neconomics: {value: margin, contact_cost: {1: 0.5}}"
+    )
     assert (study.treatment.control, study.features) == ("No", ["007", "off"])
     assert study.source.path == tmp_path / "a.csv"
     assert (study.value_column, study.economics.contact_cost) == ("margin", {"1": 0.5})
@@ -23,7 +25,10 @@ def test_labels_stay_as_typed_and_paths_are_relative_to_the_file(tmp_path):
     [
         ("feature: [a]", "unknown key, 'feature'. Did you mean 'features'"),
         ("economics: {contactcost: 1}", "Did you mean 'contact_cost'"),
-        ("economics: {contact_cost: '0,15'}", "'economics.contact_cost' is wrong: '0,15' is not an amount"),
+        (
+            "economics: {contact_cost: '0,15'}",
+            "'economics.contact_cost' is wrong: '0,15' is not an amount",
+        ),
         ("economics: {budget: 5}", "needs a contact_cost"),
         ("economics: {outcome: z}", "not in outcomes"),
         ("features: [y]", "is an outcome"),

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from studies import study
 
 from benchmarks import replay
+from studies import study
 from upliftdb import StudyError
 
 ROWS = 400
@@ -21,9 +21,21 @@ NUMBERS = {
     "accounts": lambda v: f"({-v:,.2f})" if v < 0 else f" {v:,.2f} ",
     "scientific": lambda v: f"{v:.9E}",
     "percent": lambda v: f"{100 * v:.0f}%",
-    "wide": lambda v: f"{v:.2f}円".translate(str.maketrans("0123456789.-", "０１２３４５６７８９．－")),
+    "wide": lambda v: f"{v:.2f}円".translate(
+        str.maketrans("0123456789.-", "０１２３４５６７８９．－")
+    ),
 }
-DATES = ["%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%m/%d/%Y", "%d-%b-%y", "%B %d, %Y", "%Y年%m月%d日", "%Y-%m-%dT00:00:00Z", "%m/%d/%y 12:00 AM"]
+DATES = [
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%d.%m.%Y",
+    "%m/%d/%Y",
+    "%d-%b-%y",
+    "%B %d, %Y",
+    "%Y年%m月%d日",
+    "%Y-%m-%dT00:00:00Z",
+    "%m/%d/%y 12:00 AM",
+]
 TRUTHS = [("1", "0"), ("TRUE", "FALSE"), ("Yes", "no"), ("Y", "N"), ("はい", "いいえ")]
 GAPS = ["", "NA", "N/A", "null", "#N/A", "-", "NaN", "."]
 
@@ -31,7 +43,9 @@ GAPS = ["", "NA", "N/A", "null", "#N/A", "-", "NaN", "."]
 def build(table, folder, select, control="control", separator=",", **more):
     table.to_csv(folder / "a.csv", sep=separator, index=False)
     features = [name for name in table if name not in ("arm", "y", "id")]
-    return replay.build(study(folder / "a.csv", "arm", control, ["y"], features, **more), folder, select)
+    return replay.build(
+        study(folder / "a.csv", "arm", control, ["y"], features, **more), folder, select
+    )
 
 
 def base(rows=ROWS):
@@ -47,16 +61,24 @@ def test_any_spelling_gives_the_same_value(tmp_path, seed, separator):
     columns = {name: [spell(value) for value in values] for name, spell in NUMBERS.items()}
     columns |= {f"date{at}": days.strftime(spelling) for at, spelling in enumerate(DATES)}
     columns |= {f"truth{at}": np.where(flags, *pair) for at, pair in enumerate(TRUTHS)}
-    table = base().assign(**{name: np.where(is_gap, rng.choice(GAPS, ROWS), c) for name, c in columns.items()})
-    units = build(table, tmp_path, "+uplift__units", separator=separator).query("from uplift__units order by unit_id::int")
+    table = base().assign(
+        **{name: np.where(is_gap, rng.choice(GAPS, ROWS), c) for name, c in columns.items()}
+    )
+    units = build(table, tmp_path, "+uplift__units", separator=separator).query(
+        "from uplift__units order by unit_id::int"
+    )
     for name in columns:
         expected = values if name in NUMBERS else days if name.startswith("date") else 1.0 * flags
-        pd.testing.assert_series_equal(units[name], pd.Series(expected, name=name).mask(is_gap), check_dtype=False, rtol=1e-9)
+        pd.testing.assert_series_equal(
+            units[name], pd.Series(expected, name=name).mask(is_gap), check_dtype=False, rtol=1e-9
+        )
 
 
 def test_late_decimals_countries_labels_and_a_total_row(tmp_path):
     table = base(100_002).assign(
-        arm=lambda t: np.resize([" Control", "mail", "control", "Mail ", "CONTROL", "mail"], len(t)),
+        arm=lambda t: np.resize(
+            [" Control", "mail", "control", "Mail ", "CONTROL", "mail"], len(t)
+        ),
         late=lambda t: ["2"] * (len(t) - 1) + ["2.6"],
         country=lambda t: np.resize(["NA", "jp", "JP", "JP"], len(t)),
         band=lambda t: np.resize(["18_24", "25_34"], len(t)),
@@ -66,24 +88,45 @@ def test_late_decimals_countries_labels_and_a_total_row(tmp_path):
     units = built.table("uplift__units")
     assert units.late.max() == 2.6 and units.arm.nunique() == 2
     assert set(units.country) == {"NA", "JP"} and set(units.band) == {"18_24", "25_34"}
-    assert built.table("uplift__row_counts").groupby("reason").n.sum().to_dict() == {"no treatment": 1, "used": 100_002}
+    assert built.table("uplift__row_counts").groupby("reason").n.sum().to_dict() == {
+        "no treatment": 1,
+        "used": 100_002,
+    }
     assert built.table("int_uplift__input_findings").empty
 
 
-@pytest.mark.parametrize(("control", "labels"), [("No", ["No", "Yes"]), ("0", ["0.0", "1.0"]), (False, ["off", "on"])])
+@pytest.mark.parametrize(
+    ("control", "labels"), [("No", ["No", "Yes"]), ("0", ["0.0", "1.0"]), (False, ["off", "on"])]
+)
 def test_a_control_label_matches_however_yaml_typed_it(tmp_path, control, labels):
-    built = build(base().assign(arm=labels * (ROWS // 2)), tmp_path, "+int_uplift__arm_spellings", control)
-    assert built.query("select arm from int_uplift__arm_spellings order by arm_id").arm.tolist() == labels
+    built = build(
+        base().assign(arm=labels * (ROWS // 2)), tmp_path, "+int_uplift__arm_spellings", control
+    )
+    assert (
+        built.query("select arm from int_uplift__arm_spellings order by arm_id").arm.tolist()
+        == labels
+    )
 
 
 def test_ambiguous_and_stray_values_get_a_message(tmp_path):
-    table = base().assign(price="1,234", day="03/04/2024", age=["30"] * 7 + ["thirty"] + ["40"] * (ROWS - 8))
-    messages = "\n".join(build(table, tmp_path, "+int_uplift__input_findings").table("int_uplift__input_findings").message)
+    table = base().assign(
+        price="1,234", day="03/04/2024", age=["30"] * 7 + ["thirty"] + ["40"] * (ROWS - 8)
+    )
+    messages = "\n".join(
+        build(table, tmp_path, "+int_uplift__input_findings")
+        .table("int_uplift__input_findings")
+        .message
+    )
     assert "'price', '1,234' could be a decimal or thousands" in messages
     assert "'day', '03/04/2024' could be day or month first" in messages
     assert "Row 9: column 'age' holds 'thirty'" in messages
 
-    source = {"path": tmp_path / "a.csv", "decimal": ".", "date_order": "dmy", "null_values": ["thirty"]}
+    source = {
+        "path": tmp_path / "a.csv",
+        "decimal": ".",
+        "date_order": "dmy",
+        "null_values": ["thirty"],
+    }
     settings = study(source, "arm", "control", ["y"], ["price", "day", "age"])
     units = replay.build(settings, tmp_path, "+uplift__units").table("uplift__units")
     assert (units.price[0], units.day[0].month, units.age.count()) == (1234, 4, ROWS - 1)

@@ -1,6 +1,6 @@
 """Download Kevin Hillstrom's e-mail data, and check it.
 
-    python fetch.py FILE [ADDRESS]
+python fetch.py FILE [ADDRESS]
 """
 
 import hashlib

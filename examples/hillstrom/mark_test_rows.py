@@ -1,6 +1,6 @@
 """Add the published walk-through's test set to the Hillstrom data, as the column is_test.
 
-    python mark_test_rows.py HILLSTROM.csv OUT.csv
+python mark_test_rows.py HILLSTROM.csv OUT.csv
 """
 
 import sys

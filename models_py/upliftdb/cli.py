@@ -100,7 +100,9 @@ def _init(options: argparse.Namespace) -> None:
 def _run(options: argparse.Namespace) -> None:
     study = read_study(options.study)
     if options.source:
-        setattr(study.source, "database" if study.source.table else "path", options.source.resolve())
+        setattr(
+            study.source, "database" if study.source.table else "path", options.source.resolve()
+        )
     if options.engine == "spark":
         from upliftdb.spark import run_on_spark
 

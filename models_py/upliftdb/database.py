@@ -23,7 +23,9 @@ def connect(
     database.execute("set enable_progress_bar = false")
     if spill:
         database.execute(f"set temp_directory = {literal(str(spill / uuid.uuid4().hex))}")
-        database.execute(f"set memory_limit = {literal(os.environ.get('UPLIFT_MEMORY_LIMIT', '1500MB'))}")
+        database.execute(
+            f"set memory_limit = {literal(os.environ.get('UPLIFT_MEMORY_LIMIT', '1500MB'))}"
+        )
     if file != ":memory:":
         try:
             attach(database, Path(file), "uplift_file", read_only)

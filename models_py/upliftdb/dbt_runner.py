@@ -24,7 +24,12 @@ if not PROJECT.exists():
 Progress = Callable[[str], None]
 
 # The models that first run the SQL of `where` and `derive`.
-_USER_SQL = ("stg_uplift__typed", "stg_uplift__rows", "stg_uplift__new_typed", "stg_uplift__new_rows")
+_USER_SQL = (
+    "stg_uplift__typed",
+    "stg_uplift__rows",
+    "stg_uplift__new_typed",
+    "stg_uplift__new_rows",
+)
 _QUIET = ["--log-level", "none", "--log-level-file", "none", "--no-write-json"]
 # dbt keeps its adapter and settings in globals.
 _ONE_AT_A_TIME = threading.Lock()
@@ -66,7 +71,9 @@ def invoke(
     }
     with _ONE_AT_A_TIME, _environment({name: str(value) for name, value in settings.items()}):
         try:
-            variant = f"{database.name} {settings.get('DBT_TARGET')} {settings.get('UPLIFT_SCHEMA')}"
+            variant = (
+                f"{database.name} {settings.get('DBT_TARGET')} {settings.get('UPLIFT_SCHEMA')}"
+            )
             manifest = cached_manifest(PROJECT, variant, parse) if use_cache else None
             return dbtRunner(manifest, callbacks=[on_event]).invoke(arguments)
         finally:

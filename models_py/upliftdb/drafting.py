@@ -18,18 +18,22 @@ from upliftdb.study_sections import Source
 
 _ROWS = 100_000
 _CONTROL = re.compile(
-    r"^(control|ctrl|hold.?out|placebo|untreated|baseline|none|no|not|対照|对照|コントロール)(\b|_|群|组)", re.I
+    r"^(control|ctrl|hold.?out|placebo|untreated|baseline|none|no|not|対照|对照|コントロール)(\b|_|群|组)",
+    re.I,
 )
 _OFF = re.compile(r"^(0|0\.0|false|no|n|off|a|c)$", re.I)
 _TREATMENT = re.compile(
-    r"treat|^arm$|variant|experiment|promo|coupon|offer|campaign|group|segment|version|exposed|message|施策|群", re.I
+    r"treat|^arm$|variant|experiment|promo|coupon|offer|campaign|group|segment|version|exposed|message|施策|群",
+    re.I,
 )
 _OUTCOME = re.compile(
     r"outcome|^y$|target|conver|purchas|bought|visit|spend|revenue|sales|churn|retention|respon|click|order|"
     r"voted|renew|購入|购买",
     re.I,
 )
-_EARLIER = re.compile(r"past|prior|prev|last|hist|before|^pre[_. ]|baseline|since|lifetime|前", re.I)
+_EARLIER = re.compile(
+    r"past|prior|prev|last|hist|before|^pre[_. ]|baseline|since|lifetime|前", re.I
+)
 _LATER = re.compile(r"after|^post[_. ]|[_. ]post$|opened|redeemed|delivered|unsubscribed|後", re.I)
 _ID = re.compile(r"(^|[_. ]|user|customer|顧客)id$|^(key|uuid|seqn|rownames)$", re.I)
 
@@ -65,7 +69,9 @@ def draft(source: Source, written_as: str) -> str:
     outcomes = [c for c in numeric if _OUTCOME.search(c.name) and not _EARLIER.search(c.name)]
     outcomes = outcomes[:10] or numeric[-1:]
     if not outcomes:
-        raise StudyError(f"{source.file.name} has no column of numbers or yes/no to use as an outcome.")
+        raise StudyError(
+            f"{source.file.name} has no column of numbers or yes/no to use as an outcome."
+        )
 
     name = re.sub(r"\W+", "_", source.file.name.split(".")[0]).strip("_") or "study"
     place = source.model_dump(mode="json", exclude_defaults=True)
@@ -74,7 +80,9 @@ def draft(source: Source, written_as: str) -> str:
         "# A draft. Check each guess, then: uplift run THIS_FILE",
         f"name: {_yaml(name[:100])}",
         f"source: {_yaml(place if len(place) > 1 else written_as)}  # relative to this file",
-        f"unit_id: {_yaml(ids[0].name)}" if ids else "# unit_id: COLUMN  # by default, the row number",
+        f"unit_id: {_yaml(ids[0].name)}"
+        if ids
+        else "# unit_id: COLUMN  # by default, the row number",
         "design: randomized  # or observational, if the treatment was not assigned at random",
         "treatment:",
         f"  column: {_yaml(treatment.name)}  # holds {_yaml(levels)}",
@@ -85,14 +93,22 @@ def draft(source: Source, written_as: str) -> str:
     ]
     for column in (column for column in others if column not in outcomes):
         doubt = _doubt(column, treatment, outcomes, len(others))
-        lines.append(f"  # - {_yaml(column.name)}  # {doubt}" if doubt else f"  - {_yaml(column.name)}")
-    lines.append(f"# economics: {{outcome: {_yaml(outcomes[0].name)}, value: 10, contact_cost: 0.15}}")
+        lines.append(
+            f"  # - {_yaml(column.name)}  # {doubt}" if doubt else f"  - {_yaml(column.name)}"
+        )
+    lines.append(
+        f"# economics: {{outcome: {_yaml(outcomes[0].name)}, value: 10, contact_cost: 0.15}}"
+    )
     return "\n".join(lines) + "\n"
 
 
 def _read(source: Source) -> list[_Column]:
     table = open_source(source, Wanted())
-    flat = [at for at, field in enumerate(table.schema) if field.name and not pa.types.is_nested(field.type)]
+    flat = [
+        at
+        for at, field in enumerate(table.schema)
+        if field.name and not pa.types.is_nested(field.type)
+    ]
     chunks, count = [], 0
     for lines, arrays in table.read(flat):
         chunks.append(arrays)
@@ -103,12 +119,17 @@ def _read(source: Source) -> list[_Column]:
     # Spread out, since exports are often sorted by arm.
     rows = np.arange(0, count, -(-count // _ROWS))
     by_column = zip(flat, zip(*chunks, strict=True), strict=True)
-    return [_Column.of(table.schema[at].name, pa.chunked_array(parts).take(rows)) for at, parts in by_column]
+    return [
+        _Column.of(table.schema[at].name, pa.chunked_array(parts).take(rows))
+        for at, parts in by_column
+    ]
 
 
 def _treatment(columns: list[_Column]) -> _Column:
     def likeness(column: _Column) -> int:
-        has_control = any(_CONTROL.search(level) and not _OFF.search(level) for level in column.levels)
+        has_control = any(
+            _CONTROL.search(level) and not _OFF.search(level) for level in column.levels
+        )
         is_named = bool(_TREATMENT.search(column.name)) + ("treat" in column.name.lower())
         return 3 * has_control + 2 * is_named - bool(_OUTCOME.search(column.name))
 
@@ -118,7 +139,9 @@ def _treatment(columns: list[_Column]) -> _Column:
     return max(candidates, key=likeness)
 
 
-def _doubt(column: _Column, treatment: _Column, outcomes: list[_Column], n_tests: int) -> str | None:
+def _doubt(
+    column: _Column, treatment: _Column, outcomes: list[_Column], n_tests: int
+) -> str | None:
     """Why a column should not be a feature, if there is a reason."""
     distinct = column.text.nunique()
     if distinct <= 1:
@@ -146,5 +169,7 @@ def _doubt(column: _Column, treatment: _Column, outcomes: list[_Column], n_tests
 
 def _yaml(value: object) -> str:
     """Plain words as they are; anything else as JSON, which YAML reads too."""
-    is_plain = isinstance(value, str) and re.fullmatch(r"(?!null$)[\w/.][\w./-]*( [\w./-]+)*", value, re.I)
+    is_plain = isinstance(value, str) and re.fullmatch(
+        r"(?!null$)[\w/.][\w./-]*( [\w./-]+)*", value, re.I
+    )
     return str(value) if is_plain else json.dumps(value, ensure_ascii=False)

@@ -38,7 +38,9 @@ def move_into_place(folder: Path, out: Path) -> None:
 def write_csv(database: duckdb.DuckDBPyConnection, query: str, file: Path) -> None:
     """A CSV in which a spreadsheet finds no formula, and reads every script."""
     relation = database.sql(query)
-    texts = [n for n, kind in zip(relation.columns, relation.types, strict=True) if kind == "VARCHAR"]
+    texts = [
+        n for n, kind in zip(relation.columns, relation.types, strict=True) if kind == "VARCHAR"
+    ]
     guarded = ", ".join(
         f"""case when left({text}, 1) in ('=', '+', '-', '@', chr(9), chr(13))
             and not regexp_matches({text}, '^-[0-9.]+$') then '''' || {text} else {text} end as {text}"""

@@ -24,14 +24,22 @@ def cached_manifest(project: Path, variant: str, parse: Callable[[], Any]) -> An
 
     identity = f"{project} {variant} {version('dbt-core')} {version('dbt-duckdb')}"
     content = hashlib.sha256()
-    files = [*project.glob("*.yml"), *(f for d in ("macros", "models", "tests") for f in (project / d).rglob("*.*"))]
+    files = [
+        *project.glob("*.yml"),
+        *(f for d in ("macros", "models", "tests") for f in (project / d).rglob("*.*")),
+    ]
     for source in sorted(file for file in files if file.name != ".user.yml"):
         content.update(str(source).encode() + source.read_bytes())
-    file = user_cache_path("upliftdb") / f"{hashlib.sha256(identity.encode()).hexdigest()[:16]}.msgpack"
+    file = (
+        user_cache_path("upliftdb")
+        / f"{hashlib.sha256(identity.encode()).hexdigest()[:16]}.msgpack"
+    )
     with contextlib.suppress(OSError, ValueError):
         stored = file.read_bytes()
         if stored.startswith(content.digest()):
-            manifest = Manifest.from_msgpack(stored[content.digest_size :], decoder=extended_mashumuro_decoder)
+            manifest = Manifest.from_msgpack(
+                stored[content.digest_size :], decoder=extended_mashumuro_decoder
+            )
             manifest.build_flat_graph()
             return manifest
     manifest = parse()

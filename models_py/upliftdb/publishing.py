@@ -24,14 +24,18 @@ def refuse_to_overwrite(out: Path, sources: Sequence[Path]) -> None:
     for source in sources:
         is_table = source.parent == out / "parquet" and source.name.startswith(PREFIX)
         if is_table or source == out / "parquet" or any(map(source.is_relative_to, written)):
-            raise StudyError(f"A run into {out} would overwrite its source, {source}. Use another --out.")
+            raise StudyError(
+                f"A run into {out} would overwrite its source, {source}. Use another --out."
+            )
     if (out / DATABASE).exists():
         with connect() as database, contextlib.suppress(store.InUseError):
             store.attach_results(database, out / DATABASE, "earlier")
     elif not (out / exports.MARKER).exists():
         for name in exports.FILES:
             if (out / name).exists():
-                raise StudyError(f"{out / name} was not made by upliftdb. Move it, or use another --out.")
+                raise StudyError(
+                    f"{out / name} was not made by upliftdb. Move it, or use another --out."
+                )
 
 
 def publish(build: Path, nodes: list[Any], out: Path) -> None:
@@ -72,7 +76,10 @@ def _fill(
     database.execute(f"use side; begin; create schema if not exists {store.WORK}")
     contents = [(store.WORK, "contents", "table")]
     for model in (result.node for result in nodes if result.node.resource_type == "model"):
-        if not model.name.startswith(PREFIX) and model.name not in store.MODEL_TABLES + store.SCORE_TABLES:
+        if (
+            not model.name.startswith(PREFIX)
+            and model.name not in store.MODEL_TABLES + store.SCORE_TABLES
+        ):
             continue
         name = f"{quote(model.schema)}.{quote(model.alias)}"
         kind, body = "table", f"from {build.stem}.{name}"
@@ -87,7 +94,10 @@ def _fill(
         "insert into uplift__timings select study, run_id, unnest(?), unnest(?), unnest(?) "
         f"from {build.stem}.main.uplift__runs",
         [
-            [Path(result.node.path).parts[0] if result.node.resource_type == "model" else "test" for result in nodes],
+            [
+                Path(result.node.path).parts[0] if result.node.resource_type == "model" else "test"
+                for result in nodes
+            ],
             [result.node.name for result in nodes],
             [result.execution_time for result in nodes],
         ],

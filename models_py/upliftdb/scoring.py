@@ -49,7 +49,9 @@ def score(
     settings = settings.model_copy(deep=True, update={"score": new_rows})
     settings.audience.salt = salt or settings.audience.salt
     if budget is not None:
-        if not 0 <= budget < 1e300 or not (settings.economics.contact_cost or settings.economics.incentive):
+        if not 0 <= budget < 1e300 or not (
+            settings.economics.contact_cost or settings.economics.incentive
+        ):
             raise StudyError("A budget must be 0 or more, and needs costs under `economics`.")
         settings.economics.budget = budget
     _refuse_bad_paths(settings, file, results)
@@ -60,7 +62,9 @@ def score(
             build = Path(folder) / "build.duckdb"
             _copy_model(results, build)
             limit = {"UPLIFT_MEMORY_LIMIT": os.environ.get("UPLIFT_MEMORY_LIMIT", _MEMORY_LIMIT)}
-            dbt_runner.raise_failure(dbt_runner.build("tag:uplift_score", settings, build, env=limit))
+            dbt_runner.raise_failure(
+                dbt_runner.build("tag:uplift_score", settings, build, env=limit)
+            )
             return _write(build, file, limit["UPLIFT_MEMORY_LIMIT"])
 
 
@@ -72,9 +76,13 @@ def _refuse_bad_paths(study: Study, file: Path, results: Path) -> None:
     )
     inputs = [place.path for place in (study.source, study.score) if place and place.path]
     if is_published or any(map(file.is_relative_to, inputs)):
-        raise StudyError(f"--to would overwrite {file}, which is an input or a result. Choose another.")
+        raise StudyError(
+            f"--to would overwrite {file}, which is an input or a result. Choose another."
+        )
     if not results.exists():
-        raise StudyError(f"There is no model in {results.parent}. Run the study first, or pass --out.")
+        raise StudyError(
+            f"There is no model in {results.parent}. Run the study first, or pass --out."
+        )
 
 
 def _copy_model(results: Path, build: Path) -> None:
@@ -83,7 +91,9 @@ def _copy_model(results: Path, build: Path) -> None:
         attach(database, build, "build", read_only=False)
         database.execute(f"create schema build.{store.WORK}")
         for name in store.MODEL_TABLES:
-            database.execute(f"create table build.{store.WORK}.{name} as from stored.{store.WORK}.{name}")
+            database.execute(
+                f"create table build.{store.WORK}.{name} as from stored.{store.WORK}.{name}"
+            )
 
 
 def _write(build: Path, file: Path, memory_limit: str) -> Scored:

@@ -169,7 +169,15 @@ def nie_wager_d(rng: Generator, n: int) -> pd.DataFrame:
 SCENARIOS = {
     make.__name__: make
     for make in (
-        coupon, ads, revenue, flat, offers, nie_wager_a, nie_wager_b, nie_wager_c, nie_wager_d
+        coupon,
+        ads,
+        revenue,
+        flat,
+        offers,
+        nie_wager_a,
+        nie_wager_b,
+        nie_wager_c,
+        nie_wager_d,
     )
 }
 OBSERVATIONAL = {"nie_wager_a", "nie_wager_c", "nie_wager_d"}

@@ -89,7 +89,13 @@ def run_on_spark(
                         raise_findings(spark.table(node.relation_name).toArrow().to_pylist())
                 dbt_runner.raise_failure(results)
             else:
-                ready = [next(key for key in waiting if not set(waiting[key].depends_on.nodes) & set(waiting))]
+                ready = [
+                    next(
+                        key
+                        for key in waiting
+                        if not set(waiting[key].depends_on.nodes) & set(waiting)
+                    )
+                ]
                 _run_python(spark, nodes[ready[0]], list(nodes.values()), progress)
             waiting = {key: node for key, node in waiting.items() if key not in ready}
     return schema
@@ -134,7 +140,9 @@ def _with_table_source(study: Study) -> Study:
     if path is None:
         return study
     table = "parquet.`" + str(path).replace("`", "``") + "`"
-    return study.model_copy(update={"source": study.source.model_copy(update={"path": None, "table": table})})
+    return study.model_copy(
+        update={"source": study.source.model_copy(update={"path": None, "table": table})}
+    )
 
 
 def _ready_sql(waiting: dict[str, Any]) -> list[str]:

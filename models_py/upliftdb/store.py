@@ -39,7 +39,9 @@ def attach_results(database: duckdb.DuckDBPyConnection, file: Path, name: str) -
     """Attach a results file to read, unless it is not one or is of a later format."""
     try:
         attach(database, file, name, read_only=True)
-        (version,) = database.execute(f"select max(format_version) from {name}.{CONTENTS}").fetchall()[0]
+        (version,) = database.execute(
+            f"select max(format_version) from {name}.{CONTENTS}"
+        ).fetchall()[0]
     except duckdb.Error as error:
         if "lock" in str(error).lower():
             raise InUseError(f"Another program has {file} open for writing.") from None

@@ -172,7 +172,9 @@ def _refuse_unknown_lightgbm(settings: Iterable[str]) -> None:
         if name in aliases["objective"]:
             raise ValueError(f"remove '{name}'; each model's target decides its objective")
         if name not in known:
-            raise ValueError(f"LightGBM has no setting '{name}'.{suggestion(name, known)}".rstrip(".?"))
+            raise ValueError(
+                f"LightGBM has no setting '{name}'.{suggestion(name, known)}".rstrip(".?")
+            )
 
 
 def identifiers(expressions: Iterable[str]) -> list[str]:

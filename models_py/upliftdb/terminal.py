@@ -68,7 +68,13 @@ def print_summary(results: Results, study: Study) -> None:
 
 def print_scored(scored: Scored) -> None:
     rows = (
-        [row["best_arm"], f"{row['n']:,}", f"{row['n_sent']:,}", number(row["cost"]), number(row["profit"])]
+        [
+            row["best_arm"],
+            f"{row['n']:,}",
+            f"{row['n_sent']:,}",
+            number(row["cost"]),
+            number(row["profit"]),
+        ]
         for row in scored.arms
     )
     headers = ["best arm", "units", "after hold-back", "expected cost", "expected profit"]

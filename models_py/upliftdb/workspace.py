@@ -40,4 +40,6 @@ def explained_write_errors(folder: Path) -> Iterator[None]:
         yield
     except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
         reason = getattr(error, "strerror", None) or str(error).split("\n")[0]
-        raise StudyError(f"Cannot write to {folder}: {reason}. Earlier results are unchanged.") from None
+        raise StudyError(
+            f"Cannot write to {folder}: {reason}. Earlier results are unchanged."
+        ) from None

@@ -2,10 +2,10 @@
 
 import pandas as pd
 import pytest
-from studies import churn_table, write_churn
 
 import upliftdb
 from benchmarks.replay import settings_for
+from studies import churn_table, write_churn
 from upliftdb.simulate import simulate
 from upliftdb.spark import run_on_spark, session
 from upliftdb.study_file import parse_study, read_settings
@@ -19,20 +19,28 @@ def churn(folder):
     churn_table(3000).to_parquet(folder / "rows.parquet")
     settings = read_settings(write_churn(folder))
     # Exploration's draws would take different sums from the budget.
-    return settings | {"source": "rows.parquet", "audience": {}, "economics": settings["economics"] | {"budget": 2000}}
+    return settings | {
+        "source": "rows.parquet",
+        "audience": {},
+        "economics": settings["economics"] | {"budget": 2000},
+    }
 
 
 def confounded(folder):
     table = simulate("nie_wager_d", 2000, 1).drop(columns=[f"x{i}" for i in range(5, 12)])
     table["x4"] = table.x4.map("{:,.2f} €".format).str.replace(".", ",")
-    table["day"] = (pd.Timestamp("2024-01-01") + pd.to_timedelta(table.unit_id % 90, "D")).dt.strftime("%d %b %Y")
+    table["day"] = (
+        pd.Timestamp("2024-01-01") + pd.to_timedelta(table.unit_id % 90, "D")
+    ).dt.strftime("%d %b %Y")
     table.to_parquet(folder / "rows.parquet")
-    return settings_for(table, design="observational", learners=["t", "forest"]) | {"source": "rows.parquet"}
+    return settings_for(table, design="observational", learners=["t", "forest"]) | {
+        "source": "rows.parquet"
+    }
 
 
 def comparable(table):
     table = table.drop(columns=OWN & set(table)).dropna(axis=1, how="all")
-    table = table.astype({name: float for name in table.select_dtypes(["number", "bool"])})
+    table = table.astype(dict.fromkeys(table.select_dtypes(["number", "bool"]), float))
     return table.loc[table.round(6).sort_values(list(table)).index].reset_index(drop=True)
 
 
@@ -42,10 +50,15 @@ def test_every_public_table_agrees(make, tmp_path):
     local = upliftdb.run(study, tmp_path / "duckdb")
     schema = run_on_spark(study, tmp_path / "spark")
     for name in sorted(set(local.tables()) - NOT_COMPARED):
-        expected, found = local.table(name), session(tmp_path).table(f"{schema}.{name}").toArrow().to_pandas()
+        expected, found = (
+            local.table(name),
+            session(tmp_path).table(f"{schema}.{name}").toArrow().to_pandas(),
+        )
         assert len(found) == len(expected), name
         for column in expected.select_dtypes("datetime"):
             found[column] = found[column].dt.tz_localize(None)
         if len(expected):
             found = found.astype(expected.dtypes.to_dict())
-            pd.testing.assert_frame_equal(comparable(found), comparable(expected), rtol=1e-9, atol=1e-9, obj=name)
+            pd.testing.assert_frame_equal(
+                comparable(found), comparable(expected), rtol=1e-9, atol=1e-9, obj=name
+            )

@@ -10,4 +10,16 @@ def model(dbt, session):
     columns = dbt.ref("uplift", "int_uplift__matrix_columns")
     assignment = dbt.ref("uplift", "int_uplift__assignment_model")
     sample = dbt.ref("uplift", "int_uplift__sample")
-    return in_duckdb("int_uplift__fitted", session, study, checks, comparisons, features, bands, spellings, columns, assignment, sample)
+    return in_duckdb(
+        "int_uplift__fitted",
+        session,
+        study,
+        checks,
+        comparisons,
+        features,
+        bands,
+        spellings,
+        columns,
+        assignment,
+        sample,
+    )

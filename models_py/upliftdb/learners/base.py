@@ -33,7 +33,9 @@ class Training:
     def sample(self, design: Design, n_folds: int, rows: slice | np.ndarray) -> Sample:
         x = np.asarray(self.x[rows], np.float64)
         inputs = Inputs(x, design.is_category, design.terms(x))
-        return Sample(inputs, self.arm[rows], self.key[rows], self.weight[rows], self.n_arms, n_folds)
+        return Sample(
+            inputs, self.arm[rows], self.key[rows], self.weight[rows], self.n_arms, n_folds
+        )
 
     def propensity(self, sample: Sample, seed: int, recipe: Recipe = PROPENSITY) -> Propensity:
         """A model of the assignment, unless it predicts no better than the arms' shares."""

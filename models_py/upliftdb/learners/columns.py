@@ -41,7 +41,9 @@ class Columns:
             if missing := [str(name) for name in self.names if name not in features]:
                 raise ValueError(f"X lacks the columns {listing(missing)}.")
             features = features[self.names]
-            if self.levels or not all(dtype in (np.float32, np.float64) for dtype in features.dtypes):
+            if self.levels or not all(
+                dtype in (np.float32, np.float64) for dtype in features.dtypes
+            ):
                 columns = enumerate(features.items())
                 features = np.column_stack([self._numbers(at, each) for at, (_, each) in columns])
         elif self.levels:
@@ -59,5 +61,7 @@ class Columns:
             codes = self.levels[position].get_indexer(pd.Index(column.astype("string")))
             return np.where(codes < 0, np.nan, codes)
         if column.dtype.kind == "M":
-            column = (pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+            column = (
+                pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
+            ).dt.total_seconds()
         return column.to_numpy(np.float64, na_value=np.nan)

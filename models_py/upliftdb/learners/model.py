@@ -195,9 +195,13 @@ class _Scorer:
             uplift = stack.predict(parts, self.fold, len(self.key))
             return uplift.clip(-1, 1) if model.outcome.link == "logit" else uplift
         if name == "forest" and model.forest:
-            every_arm = model.forest.predict(model.forest.forest.bins.apply(self.inputs.x), self.key)
+            every_arm = model.forest.predict(
+                model.forest.forest.bins.apply(self.inputs.x), self.key
+            )
         elif name == "tree" and model.tree:
-            every_arm = model.tree.predict(model.tree.members[-1].bins.apply(self.plain.x), self.fold)
+            every_arm = model.tree.predict(
+                model.tree.members[-1].bins.apply(self.plain.x), self.fold
+            )
         else:
             inputs = self.plain if name == "class_transform" else self.inputs
             comparison = Comparison.of(arm, self.probability, means.mu)

@@ -55,7 +55,9 @@ class Regressor:
         raw = lasso.linear_score(inputs.terms, self.coefficients[member])
         if self.trees:
             x = np.column_stack([inputs.x, raw]) if self.bends else inputs.x
-            raw = raw + self._boosters[member].predict(x, raw_score=True, num_threads=thread_count())
+            raw = raw + self._boosters[member].predict(
+                x, raw_score=True, num_threads=thread_count()
+            )
         return links.to_mean(self.link, raw) * self.scale
 
 

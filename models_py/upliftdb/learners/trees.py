@@ -71,7 +71,9 @@ class CalibratedForest:
             rows = np.isin(data.arm, [0, arm])
             pair = data.take(rows)
             e = pair.probability[:, arm] / (pair.probability[:, arm] + pair.probability[:, 0])
-            residuals = Residuals(pair.y - pair.expected, (pair.arm > 0) - e, pair.weight, pair.key, 1)
+            residuals = Residuals(
+                pair.y - pair.expected, (pair.arm > 0) - e, pair.weight, pair.key, 1
+            )
             stack = fit_stack({"forest": scores[rows, arm - 1]}, residuals)
             slope[arm - 1] = stack.weights.get("forest", 0.0)
         return cls(forest, slope, level * (1 - slope))

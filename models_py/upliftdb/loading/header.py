@@ -70,7 +70,9 @@ class Wanted:
             if found and name.lower() not in taken:
                 positions[name] = found[0]
                 taken.add(name.lower())
-            elif any(key.lower() == name.lower() and positions[key] != found[0] for key in positions):
+            elif any(
+                key.lower() == name.lower() and positions[key] != found[0] for key in positions
+            ):
                 raise StudyError(
                     f"{label} has columns that differ from '{name}' only by case. Rename one."
                 )

@@ -63,7 +63,9 @@ def _find_header(head: str, wanted: Wanted) -> tuple[str, list[str], int, int]:
     candidates = []
     csv.field_size_limit(max(csv.field_size_limit(), _HEAD_BYTES))
     for separator in SEPARATORS:
-        reader = csv.reader(io.StringIO(head, newline=""), delimiter=separator, skipinitialspace=True)
+        reader = csv.reader(
+            io.StringIO(head, newline=""), delimiter=separator, skipinitialspace=True
+        )
         for record, row in enumerate(itertools.islice(reader, ROWS_SEARCHED), start=1):
             candidates.append((separator, row, record, reader.line_num))
     return candidates[wanted.header_row([row for _, row, _, _ in candidates])]

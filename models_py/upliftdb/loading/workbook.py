@@ -24,7 +24,9 @@ def open_workbook(file: Path, sheet: str | None, wanted: Wanted) -> RawTable:
             hint = suggestion(sheet, book.sheet_names) or f" It has {listing(book.sheet_names)}."
             raise StudyError(f"source.sheet is '{sheet}', which is not in {file.name}.{hint}")
         sheets = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             for name in ([sheet] if sheet else book.sheet_names)
         }
     except CalamineError as error:
@@ -49,7 +51,9 @@ def open_workbook(file: Path, sheet: str | None, wanted: Wanted) -> RawTable:
 
     def read(positions: list[int]) -> Iterator[Chunk]:
         if body := sheets[name][at + 1 :]:
-            columns = [pa.array(map(_text, cells), pa.string()) for cells in zip(*body, strict=True)]
+            columns = [
+                pa.array(map(_text, cells), pa.string()) for cells in zip(*body, strict=True)
+            ]
             yield typed_cells(np.arange(len(body)) + at + 2, columns, positions)
 
     return RawTable(f"sheet '{name}' of {file.name}", text_schema(header), read)

@@ -23,7 +23,9 @@ from upliftdb.storage import from_json, storable, to_json
 
 _CARRIED = {"row_id": pa.int64(), "given_arm": pa.int32(), "draw": pa.float64()}
 _ESTIMATES = ["p_treated", "p_control", "logistic_p_treated", "logistic_p_control", "log_odds"]
-_PROPENSITIES = pa.schema(_CARRIED | {"arm_id": pa.int32()} | dict.fromkeys(_ESTIMATES, pa.float64()))
+_PROPENSITIES = pa.schema(
+    _CARRIED | {"arm_id": pa.int32()} | dict.fromkeys(_ESTIMATES, pa.float64())
+)
 _PAIRS = pa.schema(
     {
         "arm_id": pa.int32(),
@@ -91,7 +93,11 @@ def pairs(study: Relation, propensities: Relation) -> pa.Table:
         at = np.flatnonzero(arm == treated)
         at = at[np.argsort(draw[at])]
         each = match(log_odds[at], given[at] > 0, **settings)
-        columns = [np.full(len(each.distance), treated), row[at][each.treated], row[at][each.control]]
+        columns = [
+            np.full(len(each.distance), treated),
+            row[at][each.treated],
+            row[at][each.control],
+        ]
         found.append(pa.record_batch([*columns, each.distance], schema=_PAIRS))
     return pa.Table.from_batches(found, _PAIRS)
 

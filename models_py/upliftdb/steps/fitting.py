@@ -64,7 +64,9 @@ def fit(
     rows = Rows.read(sample, columns, len(plan["outcomes"]))
     plain = Design.fit(rows.x, rows.is_category, plain=True)
     regressions = _regressions(rows, plain, plan["design"])
-    learned = {r["outcome_id"] for r in comparisons.table().to_pylist() if not r["not_learned_because"]}
+    learned = {
+        r["outcome_id"] for r in comparisons.table().to_pylist() if not r["not_learned_because"]
+    }
     design = rows.design() if learned else plain
     training = rows.training(design)
     content = first_row(assignment)["content"]
@@ -116,7 +118,14 @@ def _importance(
     scores = np.empty((len(key), sample.n_arms - 1))
     for rows, inputs, fold in batches(fitted.design, x.reshape(len(key), -1), key, fitted.n_folds):
         probability = fitted.propensity.predict(inputs, fold)
-        scores[rows] = model.predict(inputs, fold, key[rows], probability, [champion]).scores[champion]
+        scores[rows] = model.predict(inputs, fold, key[rows], probability, [champion]).scores[
+            champion
+        ]
     by_copy = scores.reshape(len(x), count, -1)
     for (position, arm), change in np.ndenumerate(np.mean((by_copy[1:] - by_copy[0]) ** 2, axis=1)):
-        yield {"part": "importance", "arm_id": arm + 1, "item_id": features[position], "value": change}
+        yield {
+            "part": "importance",
+            "arm_id": arm + 1,
+            "item_id": features[position],
+            "value": change,
+        }

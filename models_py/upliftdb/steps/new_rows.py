@@ -17,7 +17,9 @@ from upliftdb.study import Study, identifiers
 
 # The settings that may differ from those that the model was trained with.
 _FREE: dict[str, Any] = {
-    **dict.fromkeys(["source", "score", "audience", "keep", "baselines", "checks", "matching"], True),
+    **dict.fromkeys(
+        ["source", "score", "audience", "keep", "baselines", "checks", "matching"], True
+    ),
     "economics": {"budget"},
 }
 
@@ -42,7 +44,9 @@ def study(request: Relation, trained: Relation, profile: Relation) -> pa.Table:
     }
     spelled_out["source"]["null_values"] += settings.score.null_values if settings.score else []
     for key in ("decimal", "date_order"):
-        spelled_out["source"][key] = getattr(settings.score, key, None) or getattr(settings.source, key)
+        spelled_out["source"][key] = getattr(settings.score, key, None) or getattr(
+            settings.source, key
+        )
     spelled_out["audience"]["salt"] = settings.audience.salt or secrets.token_hex(6)
     return study_row(settings, spelled_out, asked["relation"])
 

@@ -45,7 +45,9 @@ def study_rows(fitted: Relation, matrix: Relation) -> Any:
                     "linear_scale": regressions.scale[given],
                 }
                 for estimand, target in {"ate": -1, "att": arm, "atc": 0}.items():
-                    columns[f"linear_weight_{estimand}"] = regressions.weight(terms, given, arm, target)
+                    columns[f"linear_weight_{estimand}"] = regressions.weight(
+                        terms, given, arm, target
+                    )
                 yield _batch(batch, outcome_id, arm, columns, schema)
 
     return matrix.map(transform, schema)
