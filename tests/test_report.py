@@ -9,11 +9,12 @@ CLASHES = """() => [...document.querySelectorAll('.chart')].flatMap((chart) => {
     const boxes = labels.map((text) => text.getBoundingClientRect()), frame = chart.getBoundingClientRect();
     return boxes.flatMap((a, i) => {
         const crosses = boxes.slice(0, i).some((b) =>
-            Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1 && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 2);
+            Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
+            && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 2);
         return crosses || a.left < frame.left - 1 || a.right > frame.right + 1 ? [labels[i].textContent] : [];
     });
 })"""
-EMPTY = "() => [...document.querySelectorAll('.chart')].filter((c) => !c.querySelector('.point, .js-line, .box')).length"
+EMPTY = "() => document.querySelectorAll('.chart:not(:has(.point, .js-line, .box))').length"
 LEARNED = {
     "Predicted and actual uplift",
     "Qini curve",
@@ -27,7 +28,7 @@ SECTIONS = {
         LEARNED | {"Balance", "Segments", "A tree to read", "What each policy is worth"},
         {"Overlap"},
     ),
-    "cps": ({"Balance", "Overlap", "Average effect"}, {"What each policy is worth"}),
+    "cps": ({"Balance", "Overlap", "Average effect"}, LEARNED | {"What each policy is worth"}),
     "cookie_cats": ({"Checks", "Average effect"}, LEARNED | {"Balance", "Segments"}),
     "churn": (LEARNED, {"Overlap"}),
 }

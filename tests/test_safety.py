@@ -43,7 +43,8 @@ def published(out):
 
 def hold(out, statement):
     """Another process that has the results open, until its input closes."""
-    code = f"import duckdb, sys; c = duckdb.connect({str(out / 'results.duckdb')!r}{statement}; print(flush=True); input()"
+    file = str(out / "results.duckdb")
+    code = f"import duckdb; c = duckdb.connect({file!r}{statement}; print(flush=True); input()"
     process = subprocess.Popen(
         [sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE
     )

@@ -94,7 +94,7 @@ def _place(options: argparse.Namespace) -> dict[str, str | None]:
 def _init(options: argparse.Namespace) -> None:
     from upliftdb.drafting import draft
 
-    sys.stdout.buffer.write(draft(parse_source(_place(options)), options.file).encode())
+    sys.stdout.buffer.write(draft(parse_source(_place(options))).encode())
 
 
 def _run(options: argparse.Namespace) -> None:

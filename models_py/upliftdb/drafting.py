@@ -1,4 +1,4 @@
-"""`uplift init`: a draft study from the first rows of a data file. Every guess is the user's to check."""
+"""`uplift init`: a draft study from a data file, for the user to check."""
 
 from __future__ import annotations
 
@@ -57,7 +57,7 @@ class _Column:
         return list(self.text.groupby(self.text.str.lower()).first())
 
 
-def draft(source: Source, written_as: str) -> str:
+def draft(source: Source) -> str:
     columns = _read(source)
     treatment = _treatment(columns)
     levels = treatment.levels
@@ -75,11 +75,10 @@ def draft(source: Source, written_as: str) -> str:
 
     name = re.sub(r"\W+", "_", source.file.name.split(".")[0]).strip("_") or "study"
     place = source.model_dump(mode="json", exclude_defaults=True)
-    place["database" if source.table else "path"] = written_as
     lines = [
         "# A draft. Check each guess, then: uplift run THIS_FILE",
         f"name: {_yaml(name[:100])}",
-        f"source: {_yaml(place if len(place) > 1 else written_as)}  # relative to this file",
+        f"source: {_yaml(place if len(place) > 1 else place['path'])}",
         f"unit_id: {_yaml(ids[0].name)}"
         if ids
         else "# unit_id: COLUMN  # by default, the row number",

@@ -11,7 +11,7 @@ def number(value: float | None, signed: bool = False) -> str:
     if value is None:
         return "n/a"
     size = abs(value)
-    decimals = 0 if size >= 1000 else 2 if size >= 10 else 6 if 0 < size < 0.0001 else 4
+    decimals = 0 if size >= 100 or size == 0 else 2 if size >= 10 else 6 if 0 < size < 0.0001 else 4
     return f"{value:{'+' if signed else ''},.{decimals}f}"
 
 

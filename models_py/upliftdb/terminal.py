@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.table import Table
 
 from upliftdb.formatting import interval, number
-from upliftdb.report.answers import recommendation
+from upliftdb.report.advice import advice
 from upliftdb.results import Results
 from upliftdb.scoring import Scored
 from upliftdb.study import Study
@@ -58,7 +58,7 @@ def print_summary(results: Results, study: Study) -> None:
         *_balance(results),
         *_deciles(results, study),
         *_verdicts(results),
-        recommendation(results),
+        "Recommendation: " + " ".join(advice(results)),
         *_warnings(results),
     )
     print()

@@ -16,7 +16,7 @@ cells as (
         sum(mu_control) as untreated
     from {{ ref('uplift', 'int_uplift__dr_scores') }}
     inner join {{ ref('uplift', 'int_uplift__terms') }} using (outcome_id, arm_id)
-    where score_0 is not null
+    where score_0 is not null and is_eligible
     group by all
 ),
 

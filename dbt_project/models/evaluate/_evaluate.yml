@@ -13,7 +13,7 @@ models:
       - name: uplift
         description: Predicted uplift. For response, the predicted outcome if treated; for a baseline, its own score.
       - name: decile
-        description: 1 (best) to 10, within the split.
+        description: 1 (best) to 10, within the split; NULL where the arms overlap too little to judge a ranking.
 
   - name: uplift__score_summary
     description: "One row per outcome, arm and learner: its scores on the test set."

@@ -41,12 +41,10 @@ rivals as (
 judged as (
     select
         *,
-        coalesce(p_value < 0.05 and is_supported, false) as helps,
+        coalesce(p_value < 0.05, false) as helps,
         -- 80% power. A constant score has no error of its own, so any ranking's stands in.
         2.486 * coalesce(se, sd_g / sqrt(12 * n_ranked)) as detectable
     from {{ ref('uplift', 'int_uplift__rankers') }}
-    inner join (select arm, is_supported from {{ ref('uplift', 'uplift__support') }} where estimand = 'ate') as support
-        using (arm)
     left join qinis using (outcome_id, arm_id)
     left join (select * from {{ ref('uplift', 'int_uplift__rank_totals') }} where is_test) as totals using (outcome_id, arm_id)
     left join tops using (outcome, arm, learner)
@@ -63,11 +61,11 @@ select
     case when helps then 'targeting_helps' else 'no_evidence' end as verdict,
     qini,
     {{ uplift.interval('qini') }},
-    case when is_supported then p_value end as p_value,
-    case when not helps and is_supported and qini is not null then detectable end as smallest_detectable_qini,
+    p_value,
+    case when not helps and qini is not null then detectable end as smallest_detectable_qini,
     case
         when not_learned_because is not null then 'Targeting was not tested, because ' || not_learned_because || '.'
-        when not is_supported or qini is null then 'The arms overlap too little to test whether targeting helps.'
+        when qini is null then 'The arms overlap too little to test whether targeting helps.'
         when helps
             then 'Targeting helps: in the test set, those whom the model ranks first respond better to the treatment.'
             || case when uplift_top is null then '' else

@@ -6,6 +6,13 @@
 
 with
 
+support as (
+    select arm_id, is_supported
+    from {{ ref('uplift', 'uplift__support') }}
+    inner join {{ ref('uplift', 'int_uplift__arms') }} using (arm)
+    where estimand = 'ate'
+),
+
 probabilities as (
     select
         predictions.*,
@@ -43,7 +50,8 @@ weighted as (
     select
         *,
         case given_arm when arm_id then true when 0 then false end as is_treated,
-        not (lacks_treated or lacks_controls) as has_overlap,
+        -- Rankings are judged where the arms overlap, and not at all if that is too little of the data.
+        not (lacks_treated or lacks_controls) and is_supported as has_overlap,
         case
             when lacks_treated or lacks_controls then 0
             when given_arm = arm_id then 1 / nullif(p_treated, 0)
@@ -51,6 +59,7 @@ weighted as (
             else 0
         end as inverse_probability
     from probabilities
+    inner join support using (arm_id)
 )
 
 select

@@ -84,7 +84,7 @@ def _partition(column: np.ndarray, bins: np.uint64, rows: np.ndarray, spare: np.
         right += np.uint64(1) - goes_left
     for at in range(right):
         rows[left + np.uint64(at)] = spare[at]
-    return np.int64(left)
+    return len(rows[:left])
 
 
 @njit(cache=True, nogil=True)

@@ -93,7 +93,7 @@ def _numeric_terms(known: np.ndarray, plain: bool) -> list[tuple[float, ...]]:
     if low == high:
         low, high = known.min(), known.max()
     capped = known.clip(low, high)
-    terms = [(low, high, 0, capped.mean(), capped.std())]
+    terms: list[tuple[float, ...]] = [(low, high, 0, capped.mean(), capped.std())]
     standard = (capped - capped.mean()) / capped.std()
     if low >= 0 and np.mean(standard * standard * standard) > 1 and len(np.unique(capped)) > 10:
         knee = np.quantile(capped[capped > 0], 0.1)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -142,7 +142,8 @@ def x_learner(pair: Pair, plain: Inputs, control: Regressor, treated: Regressor)
 
 def class_transform(pair: Pair, link: links.Link) -> Direct:
     """Classify [y = w] (Jaskowski and Jaroszewicz 2012), or regress the transformed outcome."""
-    recipe = Recipe(linear=False, trees=_SMALL_TREES)
+    # The target is so noisy that early stopping alone would often leave no ranking at all.
+    recipe = Recipe(linear=False, trees=replace(_SMALL_TREES, least_rounds=10))
     if link != "logit":
         target = np.where(pair.treated, pair.y, -pair.y) * pair.inverse_probability
         return Direct(pair.fitter.fit(recipe, target))

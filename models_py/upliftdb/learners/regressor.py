@@ -81,13 +81,13 @@ class Fitter:
         self,
         recipe: Recipe,
         target: np.ndarray | list[np.ndarray],
-        weight: np.ndarray | float = 1.0,
+        precision: np.ndarray | float = 1.0,
         link: links.Link = "identity",
     ) -> Regressor:
         """`target` may be a list that has a different target for each fold's member."""
         inputs, fold = self.sample.inputs, self.sample.fold
         targets = target if isinstance(target, list) else [target] * self.sample.n_folds
-        weight = self.sample.weight * weight
+        weight = self.sample.weight * precision
         weight = weight / weight.mean()
         varies = len(np.unique(fold)) > 1 and np.ptp(targets[0]) > 0
         if not varies:

@@ -100,5 +100,5 @@ class SingleTree:
 
 def readable_shape(rows: int, criterion: str) -> Shape:
     """Three questions at most, none about a sliver of the rows or about plain noise."""
-    least_gain = 4.0 if criterion == "causal" else 0.0
+    least_gain = 7.0 if criterion == "causal" else 0.0
     return Shape(1, 3, max(20, rows // 25), None, criterion, honest=False, min_gain=least_gain)

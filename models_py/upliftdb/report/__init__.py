@@ -9,7 +9,6 @@ from pathlib import Path
 
 import jinja2
 
-from upliftdb.formatting import interval, number
 from upliftdb.report.answers import answers
 from upliftdb.report.tables import report_tables
 from upliftdb.results import Results
@@ -21,7 +20,6 @@ def write_report(results: Results, file: Path) -> None:
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_FOLDER), autoescape=True, undefined=jinja2.StrictUndefined
     )
-    pages.filters |= {"number": number, "interval": interval}
     with results.kept_open() as reader:
         tables = report_tables(reader)
         page = pages.get_template("report.html.jinja").render(

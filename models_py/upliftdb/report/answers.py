@@ -2,195 +2,103 @@
 
 from __future__ import annotations
 
-import json
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from upliftdb.formatting import number
+from upliftdb.report.advice import advice
+from upliftdb.report.wording import arm_name, between, goals, settings, some
 from upliftdb.results import Results
 
 _ABOUT = {"ate": "", "att": " among those treated", "atc": " among those not treated"}
-_MOST_LINES = 6
 
 
-@dataclass(frozen=True)
-class Answer:
-    question: str
+class Answer(NamedTuple):
     headline: str
     lines: list[str]
-    tone: Literal["good", "neutral", "caution"]
+    tone: Literal["good", "neutral", "caution"] = "neutral"
 
 
-def answers(results: Results) -> list[Answer]:
-    headline, *lines = _advice(results)
-    advice = Answer("What should we do?", headline, lines, "neutral")
-    return [
-        _did_it_work(results),
-        _can_it_be_trusted(results),
-        _does_targeting_help(results),
-        advice,
-    ]
-
-
-def recommendation(results: Results) -> str:
-    return "Recommendation: " + " ".join(_advice(results))
-
-
-def _settings(results: Results) -> dict[str, Any]:
-    (run,) = results.rows(
-        "from uplift__runs where run_id = (select run_id from uplift__naive limit 1)"
-    )
-    return json.loads(run["settings"])
-
-
-def _goals(results: Results) -> dict[str, int]:
-    outcomes = _settings(results)["outcomes"]
-    return {each["column"]: -1 if each.get("goal") == "decrease" else 1 for each in outcomes}
-
-
-def _range(low: float | None, high: float | None) -> str:
-    return "" if low is None else f" (95% interval {number(low)} to {number(high)})"
-
-
-def _some(lines: list[str]) -> list[str]:
-    rest = [f"{len(lines) - _MOST_LINES} more are below."] if len(lines) > _MOST_LINES else []
-    return lines[:_MOST_LINES] + rest
+def answers(results: Results) -> dict[str, Answer]:
+    action, *reasons = advice(results)
+    return {
+        "Did it work?": _did_it_work(results),
+        "Can it be trusted?": _can_it_be_trusted(results),
+        "Does targeting help?": _does_targeting_help(results),
+        "What should we do?": Answer(action, reasons),
+    }
 
 
 def _did_it_work(results: Results) -> Answer:
+    # The ATE, or else the first estimand that the data supports.
     headlines: dict[tuple[str, str], dict[str, Any]] = {}
     for row in results.rows("from uplift__effects where is_headline"):
         if headlines.get((row["outcome"], row["arm"]), {}).get("estimate") is None:
             headlines[row["outcome"], row["arm"]] = row
-    goals, lines, signs = _goals(results), [], []
-    for (outcome, arm), row in headlines.items():
-        low, high, about = row["ci_lower"], row["ci_upper"], _ABOUT[row["estimand"]]
-        sign = 0 if low is None else (low > 0) - (high < 0)
-        signs.append(sign * goals[outcome])
-        if row["estimate"] is None:
-            lines.append(f"{arm}: the effect on {outcome} cannot be estimated.")
-        elif sign:
-            verb, ends = "raised" if sign > 0 else "lowered", sorted([abs(low), abs(high)])
-            lines.append(
-                f"{arm} {verb} {outcome} by {number(abs(row['estimate']))} a unit{about}{_range(*ends)}."
-            )
-        else:
-            change = number(row["estimate"], signed=True)
-            lines.append(
-                f"{arm} had no clear effect on {outcome}{about}: {change}{_range(low, high)}."
-            )
+    goal = goals(results)
+    signs = [_clear_sign(row) * goal[row["outcome"]] for row in headlines.values()]
+    lines = some([_effect(row) for row in headlines.values()])
     if min(signs) < 0:
-        return Answer(
-            "Did it work?",
-            "Mixed results." if max(signs) > 0 else "No, it did harm.",
-            _some(lines),
-            "caution",
-        )
+        return Answer("Mixed results." if max(signs) > 0 else "No, it did harm.", lines, "caution")
     if max(signs) == 0:
-        return Answer("Did it work?", "No clear effect.", _some(lines), "neutral")
-    return Answer("Did it work?", "Yes." if min(signs) > 0 else "In part.", _some(lines), "good")
+        return Answer("No clear effect.", lines)
+    return Answer("Yes." if min(signs) > 0 else "In part.", lines, "good")
+
+
+def _clear_sign(row: dict[str, Any]) -> int:
+    return 0 if row["ci_lower"] is None else (row["ci_lower"] > 0) - (row["ci_upper"] < 0)
+
+
+def _effect(row: dict[str, Any]) -> str:
+    arm, outcome, about = arm_name(row["arm"], True), row["outcome"], _ABOUT[row["estimand"]]
+    estimate, low, high = row["estimate"], row["ci_lower"], row["ci_upper"]
+    if estimate is None:
+        return f"{arm} has an effect on {outcome} that cannot be estimated."
+    if not _clear_sign(row):
+        change = number(estimate, signed=True)
+        return f"{arm} had no clear effect on {outcome}{about}: {change}{between(low, high)}."
+    verb, ends = "raised" if estimate > 0 else "lowered", sorted([abs(low), abs(high)])
+    start = f", from {number(row['mean_untreated'])}"
+    return f"{arm} {verb} {outcome} by {number(abs(estimate))}{about}{start}{between(*ends)}."
 
 
 def _can_it_be_trusted(results: Results) -> Answer:
-    question = "Can it be trusted?"
     checks = results.rows("from uplift__checks where check_name != 'learning'")
     warnings = [row["message"] for row in checks if row["status"] == "warn"]
     warnings += [
-        f"The naive difference in {row['outcome']} reverses within {row['feature']} (Simpson's paradox)."
+        f"Simpson's paradox: the naive gap in {row['outcome']} reverses within {row['feature']}."
         for row in results.rows("from uplift__simpson where is_flagged limit 2")
     ]
-    if _settings(results).get("design") == "observational":
-        lines = [
-            "Treatment was not random. The figures hold only if the features capture why units were treated."
-        ]
-        return Answer(question, "Only with care.", _some(lines + warnings), "caution")
+    if settings(results).get("design") == "observational":
+        caveat = "The figures hold only if the features capture why some units were treated."
+        return Answer("Only with care: it was not random.", some([caveat, *warnings]), "caution")
     if warnings:
-        return Answer(question, "Read the warnings first.", _some(warnings), "caution")
-    lines = [f"The study is randomised, and all {len(checks)} checks of its data and design pass."]
-    return Answer(question, "Yes.", lines, "good")
+        return Answer("Read the warnings first.", some(warnings), "caution")
+    passed = f"The study is randomised, and all {len(checks)} checks of its data and design pass."
+    return Answer("Yes.", [passed], "good")
 
 
 def _does_targeting_help(results: Results) -> Answer:
-    question, verdicts = "Does targeting help?", results.rows("from uplift__verdict")
-    helped = [row for row in verdicts if row["verdict"] == "targeting_helps"]
-    if all(row["p_value"] is None and row["smallest_detectable_qini"] is None for row in verdicts):
-        return Answer(question, "Not tested.", [verdicts[0]["message"]], "neutral")
-    if len(verdicts) == 1:
-        headline = "Yes." if helped else "No evidence that it does."
-        return Answer(question, headline, [verdicts[0]["message"]], "good" if helped else "neutral")
+    verdicts = results.rows("from uplift__verdict")
+    tested = [row for row in verdicts if row["qini"] is not None]
+    helped: dict[str, list[str]] = {}
+    for row in tested:
+        if row["verdict"] == "targeting_helps":
+            helped.setdefault(row["arm"], []).append(row["outcome"])
+    if not tested:
+        return Answer("Not tested.", [verdicts[0]["message"]])
+    if not helped:
+        plain = "In the test set, the model did not clearly beat picking at random."
+        return Answer(
+            "No evidence that it does.", [tested[0]["message"] if len(tested) == 1 else plain]
+        )
+    if len(tested) == 1:
+        return Answer("Yes.", [tested[0]["message"]], "good")
     lines = [
-        f"The model finds who responds best to {row['arm']}, for {row['outcome']}."
-        for row in helped
+        f"The model finds who responds best to {arm_name(arm)}, for {', '.join(outcomes)}."
+        for arm, outcomes in helped.items()
     ]
-    if len(helped) == len(verdicts):
-        return Answer(question, "Yes.", _some(lines), "good")
-    rest = "Elsewhere it" if helped else "The model"
-    lines = [*_some(lines), f"{rest} did not clearly beat picking at random."]
-    if helped:
-        lines.append(f"Each of the {len(verdicts)} tests has a 5% chance of a false yes.")
-    headline = (
-        f"In {len(helped)} of {len(verdicts)} cases." if helped else "No evidence that it does."
-    )
-    return Answer(question, headline, lines, "good" if helped else "neutral")
-
-
-def _advice(results: Results) -> list[str]:
-    policies = results.rows("from uplift__policies")
-    policy = next(row for row in policies if row["is_recommended"])
-    name, has_money = policy["policy"], "economics" in _settings(results)
-    if len(policies) == 1:
-        return [
-            "No recommendation.",
-            "The data cannot say what treatment does for most of these units.",
-        ]
-    if name == "treat_none":
-        headline = "Treat nobody."
-        lines = ["On the training rows, no policy was clearly worth its cost."]
-    else:
-        share = f"{policy['share_treated']:.0%}"
-        who = "everyone" if policy["share_treated"] > 0.9999 else f"a random {share}"
-        headline = (
-            f"Treat the {share} that the model picks."
-            if name == "targeted"
-            else f"Give {name[4:]} to {who}."
-        )
-        if name == "targeted" and who == "everyone":
-            headline = "Give each unit the arm that the model picks."
-        lines = [_worth(results, policy, has_money)]
-    rivals = [row for row in policies if row["policy"].startswith(("all:", "treat_none"))]
-    best = max(rivals, key=lambda row: row["profit"] or 0)
-    if name == "targeted" and best["targeted_lead"] is not None:
-        rival = (
-            "treating nobody"
-            if best["policy"] == "treat_none"
-            else f"giving {best['policy'][4:]} to everyone"
-        )
-        lead = best["targeted_lead"]
-        lines.append(
-            f"On the test set that is {number(abs(lead))} {'more' if lead >= 0 else 'less'} than {rival}"
-            + (
-                ", a gap within chance."
-                if (best["lead_ci_lower"] or 0) * (best["lead_ci_upper"] or 0) <= 0
-                else "."
-            )
-        )
-    elif any(row["policy"] == "targeted" for row in policies):
-        lines.append("On the training rows, targeting did not clearly do better.")
-    return [
-        headline,
-        *lines,
-        *([] if has_money else ["No costs are counted; add `economics` for profit."]),
-    ]
-
-
-def _worth(results: Results, policy: dict[str, Any], has_money: bool) -> str:
-    prefix = "" if policy["profit_all_rows"] is None else "all_rows_"
-    value = policy["profit_all_rows" if prefix else "profit"]
-    ends = _range(policy[f"{prefix}ci_lower"], policy[f"{prefix}ci_upper"])
-    units = results.rows(
-        "select sum(n)::bigint as n from uplift__row_counts where reason = 'used'"
-    )[0]["n"]
-    if has_money:
-        return f"For {units:,} units, that is worth {number(value)} in profit{ends}."
-    direction = "more" if _goals(results)[policy["outcome"]] > 0 else "less"
-    return f"For {units:,} units, that means {number(value)} {direction} {policy['outcome']}{ends}."
+    count = sum(map(len, helped.values()))
+    if count == len(tested):
+        return Answer("Yes.", some(lines), "good")
+    rest = "Elsewhere it did not clearly beat picking at random. Each test has a 5% chance of a false yes."
+    return Answer(f"In {count} of {len(tested)} cases.", [*some(lines), rest], "good")

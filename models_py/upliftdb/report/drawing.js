@@ -15,7 +15,7 @@ function element(tag, content, className) {
 function figure(value, signed) {
   if (value === null || value === undefined) return "n/a";
   const size = Math.abs(value);
-  const digits = size >= 1000 || size === 0 ? 0 : size >= 10 ? 2 : size < 0.0001 ? 6 : 4;
+  const digits = size >= 100 || size === 0 ? 0 : size >= 10 ? 2 : size < 0.0001 ? 6 : 4;
   const text = value.toLocaleString("en-US", { minimumFractionDigits: digits, maximumFractionDigits: digits });
   return signed && value > 0 ? "+" + text : text;
 }

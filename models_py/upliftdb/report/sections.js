@@ -84,8 +84,9 @@ function overlap({ overlap, support }) {
   ]);
   return section("Overlap", [
     "An effect can be estimated only where both arms have units.",
-    `Matching left ${count(unmatched.n_unmatched)} of ${count(unmatched.n_target)} treated units unmatched; `
-      + "its estimate is about the others.",
+    unmatched.n_unmatched === 0 ? "Matching found a control for every treated unit."
+      : `Matching left ${count(unmatched.n_unmatched)} of ${count(unmatched.n_target)} treated units unmatched; `
+        + "its estimate is about the others.",
   ], chart([side("Treated", "n_treated", BLUE, 1), side("Controls (downward)", "n_control", ORANGE, -1)],
     { title: "Chance of being treated", tickformat: ".0%", range: [0, 1] },
     { title: "Share of the arm", tickformat: "(.0%" }, { barmode: "overlay" }),
@@ -154,12 +155,12 @@ function segments({ segments }) {
   return section("Segments", [
     "The features along which the uplift varies most, on all rows. Blue segments are clearly away from zero, "
       + "allowing for how many were tested.",
-  ], dots(segments, "uplift", (row) => `${row.feature}: ${row.level}`, "Uplift, with 95% interval",
+  ], dots(segments, "uplift", (row) => `${row.feature}: ${row.level.replace(/^over (?=.* to )/, "")}`, "Uplift, with 95% interval",
     (row) => row.direction !== "unclear"));
 }
 
 function drivers({ importance, verdict: [verdict] }) {
-  if (!importance.length) return;
+  if (!importance.length || verdict.qini === null) return;
   const rows = [...importance].sort((a, b) => b.importance - a.importance);
   const bars = { type: "bar", orientation: "h", x: column(rows, "importance"), y: rows.map((_, at) => at), marker: { color: BLUE }, hoverinfo: "x" };
   return section("Drivers", [
@@ -168,8 +169,8 @@ function drivers({ importance, verdict: [verdict] }) {
   ], byLine([bars], column(rows, "feature"), "Share of importance"));
 }
 
-function tree({ tree_nodes: nodes }) {
-  if (nodes.length < 2) return;
+function tree({ tree_nodes: nodes, verdict: [verdict] }) {
+  if (nodes.length < 2 || verdict.qini === null) return;
   const walk = (node) => [node, ...nodes.filter((child) => child.parent_id === node.node_id).flatMap(walk)];
   const ordered = walk(nodes.find((node) => node.parent_id === null));
   const rows = ordered.map((node) => {

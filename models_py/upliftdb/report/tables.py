@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
+from upliftdb.report.wording import LATEST_RUN
 from upliftdb.results import Results
 
 # The report lets the reader choose among this many pairs of outcome and arm.
@@ -30,7 +31,7 @@ _BY_COMPARISON = {
 }
 
 _OTHERS = {
-    "run": "from uplift__runs where run_id = (select run_id from uplift__naive limit 1)",
+    "run": LATEST_RUN,
     "checks": "from uplift__checks limit 60",
     "row_counts": "from uplift__row_counts limit 60",
     "support": "from uplift__support",
@@ -59,7 +60,9 @@ _OTHERS = {
         )
         from large semi join (
             select outcome, arm, feature from large group by outcome, arm, feature having count(*) > 1
-            qualify row_number() over (partition by outcome, arm order by sum(excess) / sqrt(count(*)) desc, feature) <= 3
+            qualify row_number() over (
+                partition by outcome, arm order by sum(excess) / sqrt(count(*)) desc, feature
+            ) <= 3
         ) using (outcome, arm, feature)
         order by feature, level_order
     """,

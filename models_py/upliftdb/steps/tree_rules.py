@@ -83,7 +83,8 @@ def _conditions(tree: Forest, node: int, vocabulary: Vocabulary) -> list[str]:
 
 def _value(edge: float, kind: str) -> str:
     if kind == "date":
-        return f"timestamp '{datetime(1970, 1, 1) + timedelta(microseconds=round(edge * 864e8))}'"
+        moment = datetime(1970, 1, 1) + timedelta(microseconds=round(edge * 864e8))
+        return f"date '{moment.date()}'" if edge.is_integer() else f"timestamp '{moment}'"
     text = repr(edge).removesuffix(".0")
     # SQL reads a long decimal to another double than Python wrote, unless it has an exponent.
     return f"{text}e0" if len(text) > 14 and "e" not in text else text
