@@ -177,7 +177,12 @@ def checks():
 
 def offers():
     settings = replay.settings_for(simulate("offers", 300_000, 0), learners=["auto"])
-    built, rows = replay.build(settings, WORK / "offers", "+uplift__policies +uplift__audience"), []
+    built, rows = (
+        replay.build(
+            settings, WORK / "offers", "+uplift__policies +uplift__audience +uplift__units"
+        ),
+        [],
+    )
     for seed in range(5):
         table = simulate("offers", 300_000, seed).set_index("unit_id", drop=False)
         if seed:

@@ -101,7 +101,7 @@ def starbucks():
                 "se": np.hypot.reduce(revenue, initial=0),
             }
         )
-    table = pd.DataFrame(rows, SEEDS)
+    table = pd.DataFrame(rows, SEEDS).astype({"chosen": float})
     table.loc["mean"] = table.mean(numeric_only=True)
     show("Starbucks: net incremental revenue on the test file", table)
 

@@ -60,7 +60,7 @@ def run(study):
     steps = timings.groupby("step", sort=False).seconds.sum().to_dict()
     show(
         f"{study.stem}: slowest models",
-        timings.nlargest(8, "seconds").set_index("model")[["seconds"]],
+        timings.nlargest(14, "seconds").set_index("model")[["seconds"]],
     )
     return (
         {"seconds": seconds, "peak MB": peak}

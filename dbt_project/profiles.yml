@@ -11,7 +11,7 @@ uplift:
         # The format that BI tools with an older DuckDB can open.
         storage_compatibility_version: v1.0.0
       settings:
-        memory_limit: "{{ env_var('UPLIFT_MEMORY_LIMIT', '1500MB') }}"
+        memory_limit: "{{ env_var('UPLIFT_MEMORY_LIMIT', '4GB') }}"
         enable_progress_bar: false
         TimeZone: UTC
     spark:

@@ -15,9 +15,9 @@ FILES = ("audience.csv", "report.html")
 MARKER = ".uplift/published"
 
 
-def write(results: Results, folder: Path) -> None:
+def write(results: Results, folder: Path, memory_limit: str) -> None:
     (folder / "parquet").mkdir()
-    with connect(results.database, read_only=True, spill=folder) as database:
+    with connect(results.database, read_only=True, spill=folder, limit=memory_limit) as database:
         for name in results.tables():
             if not database.execute("from main__work.contents where name = ?", [name]).fetchall():
                 continue

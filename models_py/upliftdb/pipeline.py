@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from upliftdb import dbt_runner, exports, store
-from upliftdb.database import connect
+from upliftdb.database import connect, memory_limit
 from upliftdb.dbt_runner import Progress
 from upliftdb.errors import StudyError, raise_findings
 from upliftdb.loading import open_source
@@ -48,12 +48,14 @@ def run(
             write_frame(frame, settings.source.path)
             _check_header(settings)
         build = scratch / "build.duckdb"
-        nodes = dbt_runner.build("tag:uplift_train", settings, build, progress)
+        limit = memory_limit(len(settings.columns()), settings.source.file)
+        env = {"UPLIFT_MEMORY_LIMIT": limit}
+        nodes = dbt_runner.build("tag:uplift_train", settings, build, progress, env)
         _raise_failed_checks(build, nodes)
         dbt_runner.raise_failure(nodes)
         if progress:
             progress("publish")
-        publish(build, nodes, folder)
+        publish(build, nodes, folder, limit)
     return Results(folder)
 
 
@@ -75,7 +77,9 @@ def export(out: Path) -> None:
     with connect() as database:
         store.attach_results(database, results.database, "stored")
     with workspace(out) as scratch:
-        exports.write(results, scratch)
+        exports.write(
+            results, scratch, memory_limit(len(results.query("from uplift__units limit 0").columns))
+        )
         exports.move_into_place(scratch, out)
 
 

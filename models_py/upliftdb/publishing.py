@@ -38,12 +38,12 @@ def refuse_to_overwrite(out: Path, sources: Sequence[Path]) -> None:
                 )
 
 
-def publish(build: Path, nodes: list[Any], out: Path) -> None:
+def publish(build: Path, nodes: list[Any], out: Path, memory_limit: str) -> None:
     """Replace the results in `out` by those in the database `build`, all at once or not at all."""
     scratch, target = build.parent, out / DATABASE
     side, wal = scratch / DATABASE, out / f"{DATABASE}.wal"
     # Reading the earlier results until the rename keeps writers out of them.
-    with connect(spill=scratch) as database:
+    with connect(spill=scratch, limit=memory_limit) as database:
         attach(database, side, "side", read_only=False)
         has_earlier, is_in_use = target.exists(), False
         if has_earlier:
@@ -52,8 +52,8 @@ def publish(build: Path, nodes: list[Any], out: Path) -> None:
             except store.InUseError:
                 has_earlier, is_in_use = False, True
         _fill(database, build, nodes, has_earlier)
-        database.execute("use memory; detach side")
-        exports.write(Results(scratch), scratch)
+        database.execute(f"use memory; detach side; detach {build.stem}")
+        exports.write(Results(scratch), scratch, memory_limit)
         # DuckDB would replay a leftover log into the new file.
         if is_in_use or wal.exists():
             side.replace(out / _KEPT)

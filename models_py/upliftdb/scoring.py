@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from upliftdb import dbt_runner, store
-from upliftdb.database import attach, connect, literal
+from upliftdb.database import attach, connect, literal, memory_limit
 from upliftdb.errors import StudyError
 from upliftdb.exports import write_csv
 from upliftdb.pipeline import StudyLike, output_folder, resolve
@@ -17,9 +17,6 @@ from upliftdb.results import DATABASE, PREFIX
 from upliftdb.study import Study
 from upliftdb.study_sections import Source
 from upliftdb.workspace import explained_write_errors
-
-# Scoring streams, so it needs less than a run.
-_MEMORY_LIMIT = "600MB"
 
 
 @dataclass(frozen=True)
@@ -61,11 +58,10 @@ def score(
         with tempfile.TemporaryDirectory(prefix=".uplift-", dir=file.parent) as folder:
             build = Path(folder) / "build.duckdb"
             _copy_model(results, build)
-            limit = {"UPLIFT_MEMORY_LIMIT": os.environ.get("UPLIFT_MEMORY_LIMIT", _MEMORY_LIMIT)}
-            dbt_runner.raise_failure(
-                dbt_runner.build("tag:uplift_score", settings, build, env=limit)
-            )
-            return _write(build, file, limit["UPLIFT_MEMORY_LIMIT"])
+            limit = memory_limit(len(settings.features))
+            env = {"UPLIFT_MEMORY_LIMIT": limit}
+            dbt_runner.raise_failure(dbt_runner.build("tag:uplift_score", settings, build, env=env))
+            return _write(build, file, limit)
 
 
 def _refuse_bad_paths(study: Study, file: Path, results: Path) -> None:
@@ -96,10 +92,9 @@ def _copy_model(results: Path, build: Path) -> None:
             )
 
 
-def _write(build: Path, file: Path, memory_limit: str) -> Scored:
+def _write(build: Path, file: Path, limit: str) -> Scored:
     side = build.with_name(file.name)
-    with connect(build, read_only=True, spill=build.parent) as database:
-        database.execute(f"set memory_limit = {literal(memory_limit)}")
+    with connect(build, read_only=True, spill=build.parent, limit=limit) as database:
         if file.suffix.lower() == ".csv":
             write_csv(database, "from uplift__scored", side)
         else:

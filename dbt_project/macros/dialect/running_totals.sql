@@ -6,7 +6,8 @@
 
 
 {#- DuckDB streams a window that has no order or partition of its own. One sort and that window
-    take a third of the time of the plain form; tests/ranks_follow_scores.sql guards the order. -#}
+    take a third of the time of the plain form; tests/ranks_follow_scores.sql guards the order.
+    sqlfluff cannot parse such a window, so callers mark the line. -#}
 {% macro default__running_totals(relation, keys, score, columns, ties) %}
     with
 
@@ -26,7 +27,8 @@
         select
             *
             {%- for column in columns %},
-            sum(cast({{ column }} as double)) over (rows unbounded preceding) as {{ column }}_streamed
+            sum(cast({{ column }} as double)) over (rows unbounded preceding)
+                as {{ column }}_streamed
             {%- endfor %}
         from (select * from {{ relation }} order by {{ (keys + [score ~ ' desc'] + ties) | join(', ') }})
     )

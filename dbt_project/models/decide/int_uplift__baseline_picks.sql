@@ -14,7 +14,7 @@ stacked as (
 ),
 
 ranked as (
-    {{ uplift.running_totals('stacked', ['baseline_id'], 'score', ['n'], ['draw']) }}
+    {{ uplift.running_totals('stacked', ['baseline_id'], 'score', ['n'], ['draw']) }}  -- noqa: PRS
 )
 
 select

@@ -31,7 +31,7 @@ policies as (
 
     union all
 
-    select arm_id, 'all:' || arm, is_test, arm_id, affordable, 1e0 from volumes
+    select arm_id as policy_id, 'all:' || arm, is_test, arm_id, affordable, 1e0 from volumes
 
     union all
 

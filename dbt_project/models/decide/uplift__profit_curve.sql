@@ -9,7 +9,8 @@ units as (
         1 as n,
         draw,
         block_id % 200 as cluster_id,
-        {{ 'case when gain > 0 then gain / (cost + 1e-12) else gain end' if study.money.budget is number else 'gain' }} as priority,
+        {{ 'case when gain > 0 then gain / (cost + 1e-12) else gain end' if study.money.budget is number else 'gain' }}
+            as priority,
         dr_score as outcome,
         measured_cost as cost,
         worth * dr_score - measured_cost as profit
@@ -18,7 +19,7 @@ units as (
 ),
 
 ranked as (
-    {{ uplift.running_totals('units', ['pool'], 'priority', ['n'], ['draw']) }}
+    {{ uplift.running_totals('units', ['pool'], 'priority', ['n'], ['draw']) }}  -- noqa: PRS
 ),
 
 steps as (

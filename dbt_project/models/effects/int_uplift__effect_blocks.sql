@@ -61,7 +61,8 @@ select
     sum(target * control) as modelled_control,
     {% for side, test in {'treated': 'is_treated', 'control': 'not is_treated'}.items() %}
         sum(case when {{ test }} then weight else 0 end) as weight_{{ side }},
-        sum(case when {{ test }} then weight * scale * (y - {{ side }}) else 0 end) as residual_{{ side }}{{ ',' if not loop.last }}
+        sum(case when {{ test }} then weight * scale * (y - {{ side }}) else 0 end)
+            as residual_{{ side }}{{ ',' if not loop.last }}
     {% endfor %}
 from terms
 where treated is not null

@@ -20,6 +20,11 @@ in_tenths as (
 select
     in_tenths.*,
     2 * (10 * tenth + {{ uplift.cuts_above('score', 'fine_') }}) + 1
-    + cast({% for at in range(1, 11) %}score = fine_{{ at }}{{ ' or ' if not loop.last }}{% endfor %} as int) as cell
+    + cast(
+        {% for at in range(1, 11) %}
+            score = fine_{{ at }}{{ ' or' if not loop.last }}
+        {% endfor %}
+        as int
+    ) as cell
 from in_tenths
 inner join percentiles using ({{ keys }}, tenth)

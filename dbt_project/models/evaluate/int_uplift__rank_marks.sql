@@ -19,7 +19,7 @@ ties as (
 ),
 
 running as (
-    {{ uplift.running_totals('ties', keys, 'score', ['n', 'nt', 'nc', 'yt', 'yc']) }}
+    {{ uplift.running_totals('ties', keys, 'score', ['n', 'nt', 'nc', 'yt', 'yc']) }}  -- noqa: PRS
 ),
 
 -- The curves before (0) and after (1) the group. An arm not yet seen counts as having mean 0.

@@ -18,6 +18,10 @@ leaves as (
     select outcome_id, parent_id as node_id, item_id as leaf from fitted where part = 'leaf'
 ),
 
+sizes as (
+    select outcome_id, node_id, count(*) = 1 as is_leaf from leaves group by outcome_id, node_id
+),
+
 leaf_cells as (
     select outcome_id, arm_id, leaf, is_treated, cluster_id % 200 as cluster_id, {{ uplift.moments('adjusted_y', 'weight') }}
     from {{ ref('uplift', 'int_uplift__dr_scores') }}
@@ -43,14 +47,14 @@ select
     depth,
     condition,
     rule,
-    (select count(*) from nodes as children where children.outcome_id = nodes.outcome_id and children.parent_id = nodes.node_id) = 0
-        as is_leaf,
+    is_leaf,
     coalesce(n_treated, 0) as n_treated,
     coalesce(n_control, 0) as n_control,
     uplift,
     {{ uplift.interval('uplift') }}
 from nodes
 inner join conditions using (outcome_id, node_id)
+inner join sizes using (outcome_id, node_id)
 inner join {{ ref('uplift', 'int_uplift__comparisons') }} using (outcome_id)
 left join differences using (outcome_id, arm_id, node_id)
 order by outcome_id, arm_id, node_id

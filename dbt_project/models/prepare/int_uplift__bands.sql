@@ -37,7 +37,12 @@ tops as (
     inner join tenths using (feature_id)
     where
         value is not null
-        and (is_discrete or value in (highest{% for tenth in range(1, 10) %}, tenth_{{ tenth }}{% endfor %}))
+        and (
+            is_discrete or value = highest
+            {% for tenth in range(1, 10) %}
+                or value = tenth_{{ tenth }}
+            {% endfor %}
+        )
 ),
 
 written as (

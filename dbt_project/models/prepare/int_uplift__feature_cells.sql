@@ -37,10 +37,8 @@ comparison_weights as (
 
 weighted as (
     select * from unit_weights
-    {% if study.design == 'observational' %}
-        union all
-        select * from comparison_weights
-    {% endif %}
+    union all
+    select * from comparison_weights where '{{ study.design }}' = 'observational'
 ),
 
 feature_rows as (

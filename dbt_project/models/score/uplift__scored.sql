@@ -13,6 +13,8 @@ by_arm as (
         row_id
         {% for arm in arms %}, max(uplift) filter (where arm_id = {{ arm.arm_id }}) as uplift_{{ loop.index }}{% endfor %}
     from {{ options }}
+    -- With one arm, the list already has its uplift.
+    where {{ arms | length }} > 1
     group by row_id
 )
 
@@ -33,4 +35,4 @@ select
     salt,
     (select started_at from {{ ref('uplift', 'stg_uplift__new_study') }}) as scored_at
 from list
-{% if arms | length > 1 %}inner join by_arm using (row_id){% endif %}
+left join by_arm using (row_id)

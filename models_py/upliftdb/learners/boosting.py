@@ -46,15 +46,33 @@ class Trees:
         }
 
 
-def binned(x: np.ndarray, is_category: np.ndarray) -> lightgbm.Dataset:
-    categories = np.flatnonzero(is_category).tolist()
-    settings = _BINNING | _REPEATABLE | {"num_threads": thread_count()}
-    data = lightgbm.Dataset(x, np.zeros(len(x)), categorical_feature=categories, params=settings)
-    return data.construct()
+@dataclass(frozen=True)
+class Binned:
+    """For each fold, the rows that its member is trained on and, if any, those that it holds out."""
+
+    training: list[lightgbm.Dataset]
+    held_out: dict[int, lightgbm.Dataset]
+
+    @classmethod
+    def of(cls, x: np.ndarray, is_category: np.ndarray, fold: np.ndarray, n_folds: int) -> Binned:
+        categories = np.flatnonzero(is_category).tolist()
+        settings = _BINNING | _REPEATABLE | {"num_threads": thread_count()}
+        data = lightgbm.Dataset(
+            x, np.zeros(len(x)), categorical_feature=categories, params=settings
+        )
+
+        def part(rows: np.ndarray) -> lightgbm.Dataset:
+            subset = data.construct().subset(np.flatnonzero(rows).tolist()).construct()
+            # A Python list of every row outweighs the bins themselves.
+            subset.used_indices = None
+            return subset
+
+        training = [part(fold != k) for k in range(n_folds)]
+        return cls(training, {k: part(fold == k) for k in np.unique(fold)})
 
 
 def boost(
-    data: lightgbm.Dataset,
+    data: Binned,
     link: links.Link,
     targets: list[np.ndarray],
     starts: list[np.ndarray],
@@ -71,17 +89,16 @@ def boost(
         "max_delta_step": 0 if link == "identity" else 2,
     }
 
-    def part(k: int, rows: np.ndarray) -> lightgbm.Dataset:
-        subset = data.subset(np.flatnonzero(rows)).construct()  # type: ignore[arg-type]
-        subset.set_label(targets[k][rows]).set_weight(weight[rows])
-        return subset.set_init_score(starts[k][rows])
+    def labelled(part: lightgbm.Dataset, k: int, rows: np.ndarray) -> lightgbm.Dataset:
+        part.set_field("label", targets[k][rows]).set_field("weight", weight[rows])
+        return part.set_field("init_score", starts[k][rows])
 
-    folds = np.unique(fold)
-    training = [part(k, fold != k) for k in range(len(targets))]
-    held_out = [part(k, fold == k) for k in folds]
-    boosters = [lightgbm.Booster(settings | {"seed": seed + k}, t) for k, t in enumerate(training)]
-    for k, rows in zip(folds, held_out, strict=True):
-        boosters[k].add_valid(rows, "held_out")
+    boosters = [
+        lightgbm.Booster(settings | {"seed": seed + k}, labelled(part, k, fold != k))
+        for k, part in enumerate(data.training)
+    ]
+    for k, part in data.held_out.items():
+        boosters[k].add_valid(labelled(part, k, fold == k), "held_out")
     shares = np.bincount(fold, weight, len(targets)) / weight.sum()
 
     def held_out_loss(booster: lightgbm.Booster) -> float:

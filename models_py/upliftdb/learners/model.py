@@ -14,7 +14,7 @@ from upliftdb.learners import meta
 from upliftdb.learners.meta import Comparison, Effect, Pair
 from upliftdb.learners.nuisance import Means, OutcomeModels
 from upliftdb.learners.regressor import Fitter
-from upliftdb.learners.sample import Inputs, Sample
+from upliftdb.learners.sample import Inputs, Sample, fold_parts
 from upliftdb.learners.stack import Residuals, Stack, fit_stack
 from upliftdb.learners.trees import CalibratedForest, SingleTree, TreeData, readable_shape
 from upliftdb.storage import storable
@@ -64,7 +64,7 @@ class UpliftModel:
         for arm in range(1, sample.n_arms):
             rows = np.isin(sample.arm, [0, arm])
             plain = sample.take(rows)
-            own = Means(means.single[rows], means.separate[rows], means.mu[rows])
+            own = means.take(rows)
             pair = Pair(
                 fitter.on(plain.extended(model._baseline(own))),
                 y[rows],
@@ -148,10 +148,8 @@ class UpliftModel:
     ) -> Stack:
         names = [*dict.fromkeys([*_IN_STACK, *self.effects[arm - 1]])]
         candidates = {name: np.empty(len(pair.y)) for name in names if name != "class_transform"}
-        for fold in np.unique(sample.fold):
-            rows = sample.fold == fold
-            own = Means(means.single[rows], means.separate[rows], means.mu[rows])
-            inputs = sample.inputs.take(rows)
+        for rows, fold in fold_parts(sample.key, sample.n_folds, sample.inputs.x.shape[1]):
+            own, inputs = means.take(rows), sample.inputs.take(rows)
             scorer = _Scorer(self, inputs, fold, sample.key[rows], probability[rows], own)
             for name, values in candidates.items():
                 values[rows] = scorer.score(name, arm)

@@ -53,6 +53,11 @@ class Means:
     separate: np.ndarray
     mu: np.ndarray
 
+    def take(self, rows: np.ndarray) -> Means:
+        if rows.dtype == bool and rows.all():
+            return self
+        return Means(self.single[rows], self.separate[rows], self.mu[rows])
+
 
 @storable
 @dataclass(frozen=True)

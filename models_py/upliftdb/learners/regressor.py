@@ -14,7 +14,7 @@ import lightgbm
 import numpy as np
 
 from upliftdb.learners import boosting, lasso, links
-from upliftdb.learners.boosting import Trees
+from upliftdb.learners.boosting import Binned, Trees
 from upliftdb.learners.sample import NEW, Inputs, Sample
 from upliftdb.parallel import thread_count
 from upliftdb.storage import storable
@@ -71,8 +71,9 @@ class Fitter:
     given: dict[str, Any] | None = None
 
     @functools.cached_property
-    def _binned(self) -> lightgbm.Dataset:
-        return boosting.binned(self.sample.inputs.x, self.sample.inputs.is_category)
+    def _binned(self) -> Binned:
+        sample = self.sample
+        return Binned.of(sample.inputs.x, sample.inputs.is_category, sample.fold, sample.n_folds)
 
     def on(self, sample: Sample) -> Fitter:
         return Fitter(sample, self.seed, self.given)
@@ -113,7 +114,8 @@ class Fitter:
         bends = recipe.bends and bool(start[:, 1:].any())
         if bends:
             x = np.column_stack([inputs.x, np.choose(fold, starts)])
-            data = boosting.binned(x, np.append(inputs.is_category, False))
+            data = Binned.of(x, np.append(inputs.is_category, False), fold, len(start))
+            del x
         else:
             data = self._binned
         trees = boosting.boost(data, link, targets, starts, weight, fold, recipe.trees, self.seed)

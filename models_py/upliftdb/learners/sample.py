@@ -24,7 +24,7 @@ class Inputs:
     terms: np.ndarray
 
     def take(self, rows: np.ndarray) -> Inputs:
-        if rows.all():
+        if rows.dtype == bool and rows.all():
             return self
         return replace(self, x=self.x[rows], terms=self.terms[rows])
 
@@ -75,21 +75,27 @@ def fold_count(rows: int) -> int:
 
 def by_fold(sample: Sample, predict: Callable[[Inputs, int], np.ndarray]) -> np.ndarray:
     """Each row's prediction by the models that were fitted without it."""
-    fold = sample.fold
-    parts = [predict(sample.inputs.take(fold == k), int(k)) for k in np.unique(fold)]
-    result = np.empty((len(fold), *parts[0].shape[1:]))
-    for k, part in zip(np.unique(fold), parts, strict=True):
-        result[fold == k] = part
+    result = np.empty(0)
+    for rows, fold in fold_parts(sample.key, sample.n_folds, sample.inputs.x.shape[1]):
+        part = predict(sample.inputs.take(rows), fold)
+        if not len(result):
+            result = np.empty((len(sample.key), *part.shape[1:]))
+        result[rows] = part
     return result
+
+
+def fold_parts(key: np.ndarray, n_folds: int, width: int) -> Iterator[tuple[np.ndarray, int]]:
+    """Batches of row positions, each with the one fold that its rows were held out in, or NEW."""
+    for part in slices(len(key), max(1000, _CELLS_A_BATCH // max(width, 1))):
+        folds = np.where(key[part] == NEW, NEW, key[part] % n_folds)
+        for fold in np.unique(folds):
+            yield np.flatnonzero(folds == fold) + part.start, int(fold)
 
 
 def batches(
     design: Design, x: np.ndarray, key: np.ndarray, n_folds: int
 ) -> Iterator[tuple[np.ndarray, Inputs, int]]:
-    """Row positions, their inputs, and the one fold that all were held out in, or NEW."""
-    for part in slices(len(x), max(1000, _CELLS_A_BATCH // max(x.shape[1], 1))):
-        folds = np.where(key[part] == NEW, NEW, key[part] % n_folds)
-        for fold in np.unique(folds):
-            rows = np.flatnonzero(folds == fold) + part.start
-            values = np.asarray(x[rows], np.float64)
-            yield rows, Inputs(values, design.is_category, design.terms(values)), int(fold)
+    """Each of `fold_parts`, with its inputs."""
+    for rows, fold in fold_parts(key, n_folds, x.shape[1]):
+        values = np.asarray(x[rows], np.float64)
+        yield rows, Inputs(values, design.is_category, design.terms(values)), fold

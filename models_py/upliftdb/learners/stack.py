@@ -47,6 +47,7 @@ class Residuals:
 
 
 def fit_stack(candidates: dict[str, np.ndarray], residuals: Residuals) -> Stack:
+    """Empties `candidates`, so that a large sample's are in memory once."""
     fold = residuals.key % residuals.n_folds
     precision = residuals.weight * residuals.treatment**2
     signal = residuals.weight * residuals.treatment * residuals.outcome
@@ -57,14 +58,19 @@ def fit_stack(candidates: dict[str, np.ndarray], residuals: Residuals) -> Stack:
         name: np.bincount(fold, precision * values, residuals.n_folds) / totals
         for name, values in candidates.items()
     }
-    centred = {name: candidates[name] - means[name][fold] for name in candidates}
+    columns = np.empty((len(fold), len(means)), order="F")
+    for at, name in enumerate(means):
+        columns[:, at] = candidates.pop(name) - means[name][fold]
     least = 1e-9 * (np.std(residuals.outcome) + abs(constant))
-    names = [name for name, values in centred.items() if values.std() > least]
+    spreads = np.array([column.std() for column in columns.T])
+    names = [name for name, spread in zip(means, spreads, strict=True) if spread > least]
     weights: dict[str, float] = {}
     if names:
-        columns = np.column_stack([centred.pop(name) for name in names])
+        for to, at in enumerate(np.flatnonzero(spreads > least)):
+            columns[:, to] = columns[:, at]
+        columns = columns[:, : len(names)]
         found = _posterior_mean(columns, signal - constant * precision, precision, residuals.key)
-        size = found * columns.std(axis=0)
+        size = found * spreads[spreads > least]
         weights = {names[j]: found[j] for j in np.flatnonzero(size > _NEGLIGIBLE * size.sum())}
     offsets = np.full(residuals.n_folds, constant)
     for name, weight in weights.items():
@@ -75,7 +81,8 @@ def fit_stack(candidates: dict[str, np.ndarray], residuals: Residuals) -> Stack:
 def _posterior_mean(
     columns: np.ndarray, signal: np.ndarray, precision: np.ndarray, key: np.ndarray
 ) -> np.ndarray:
-    gram, moment = (columns.T * precision) @ columns, signal @ columns
+    gram = np.array([(column * precision) @ columns for column in columns.T])
+    moment = signal @ columns
     root = np.linalg.cholesky(gram + 1e-8 * np.diag(np.diag(gram)))
     best = nnls(root.T, np.linalg.solve(root, moment), maxiter=1000)[0]
 

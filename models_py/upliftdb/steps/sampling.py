@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from upliftdb.learners.design import Design
 from upliftdb.learners.sample import Inputs, Sample, fold_count
@@ -41,6 +42,8 @@ class Rows:
         weight = np.nan_to_num(1 / numbers(table, "logged_probability")[order], nan=1)
         weight *= np.bincount(arm)[arm] / np.bincount(arm, weight)[arm]
         key, ys = numbers(table, "fold_key")[order], [numbers(table, y)[order] for y in outcomes]
+        del table
+        pa.default_memory_pool().release_unused()
         return cls(x, is_category, arm, key, weight, ys, int(np.sum(~is_test)))
 
     @property
