@@ -38,6 +38,9 @@ def rows(file, sql):
 def repository(once):
     """The project's files as a git repository, whatever the state of the checkout."""
 
+    if not shutil.which("git"):
+        pytest.skip("These tests need git.")
+
     def make(folder):
         unwanted = shutil.ignore_patterns("target", "logs", "*.duckdb", "__pycache__", ".user.yml")
         for name in ("dbt_project", "models_py", "analyses"):

@@ -109,6 +109,13 @@ def test_the_draft_for_hillstrom_runs_unedited(data, tmp_path):
     assert failed.empty and len(built.table("uplift__naive")) == 6
 
 
+def test_the_draft_finds_the_header_among_decimal_commas(tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "Export\n\ngroup;spend;size\n" + "mail;1,5;2,5\nnone;0,5;3,5\n" * 9
+    )
+    assert "column: group" in uplift("init", tmp_path / "a.csv").stdout
+
+
 def test_the_draft_marks_what_looks_post_treatment(data):
     draft = uplift("init", data / "adsmart.csv").stdout
     assert "# - hour  # looks post-treatment" in draft and "control: control" in draft

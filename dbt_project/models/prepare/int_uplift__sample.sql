@@ -1,8 +1,14 @@
--- The rows that Python holds in memory: all, or the same random share of each arm in a large study.
+-- The rows that Python holds in memory: all, or in a large study the same random share of each arm.
 {{ config(materialized='view') }}
 {% set study = uplift.study() %}
 
-select * from {{ ref('uplift', 'int_uplift__matrix') }}
+select matrix.*
+from {{ ref('uplift', 'int_uplift__matrix') }} as matrix
+inner join {{ ref('uplift', 'int_uplift__arms') }} as arms on matrix.given_arm = arms.arm_id
 where
-    draw * (select max(n_units) from {{ ref('uplift', 'int_uplift__arms') }}) < {{ study.sample_rows }}
+    (
+        draw * n_units < {{ study.sample_rows }}
+        -- A rare arm keeps enough rows to learn from. That would distort a fitted propensity.
+        or draw * n < {{ 500 if study.design == 'randomized' else 20 }}
+    )
     and (select count(*) from {{ ref('uplift', 'int_uplift__input_findings') }}) = 0

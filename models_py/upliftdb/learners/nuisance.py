@@ -26,7 +26,7 @@ class Propensity:
 
     @classmethod
     def constant(cls, sample: Sample) -> Propensity:
-        return cls(np.bincount(sample.arm, minlength=sample.n_arms) / len(sample.arm), [])
+        return cls(np.bincount(sample.arm, minlength=sample.n_arms) / (len(sample.arm) or 1), [])
 
     @classmethod
     def fit(cls, sample: Sample, seed: int, recipe: Recipe = PROPENSITY) -> Propensity:

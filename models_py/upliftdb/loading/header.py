@@ -32,10 +32,10 @@ class Wanted:
         return cls(study.source_columns(), study.sql_words(), list(study.derive))
 
     def likeness(self, row: Sequence[str]) -> tuple[int, int]:
-        """How much a row looks like the header: the names it has, then the cells it fills."""
+        """How much a row looks like the header: the names it has, then the cells that could be names."""
         keys = {name_key(cell) for cell in row}
-        filled = sum(bool(cell.strip()) for cell in row)
-        return sum(name_key(name) in keys for name in self.required), filled
+        wordy = sum(any(map(str.isalpha, cell)) and not {";", "\t"} & set(cell) for cell in row)
+        return sum(name_key(name) in keys for name in self.required), wordy
 
     def header_row(self, rows: Sequence[Sequence[str]]) -> int:
         return max(range(len(rows)), key=lambda at: self.likeness(rows[at]))

@@ -71,7 +71,7 @@ _OTHERS = {
 
 def report_tables(results: Results) -> dict[str, Any]:
     queries = _OTHERS | {
-        name: f"from uplift__{name} where (outcome, arm) in {_SHOWN} and {condition}"
+        name: f"from uplift__{name} where (outcome, arm) in {_SHOWN} and {condition} order by rowid"
         for name, condition in _BY_COMPARISON.items()
     }
     tables: dict[str, Any] = {name: results.rows(sql) for name, sql in queries.items()}
