@@ -149,26 +149,27 @@ def observational(names=OBSERVATIONAL, seeds=100):
 
 
 def checks():
+    def small_control(seed):
+        table = simulate("coupon", 4000, seed)
+        is_control = np.random.default_rng([seed, 1]).random(len(table)) < 0.05
+        return table.assign(arm=np.where(is_control, "control", "treated"))
+
+    # The planned shares are in the arms' sorted order.
     kinds = {
-        "60 rows": lambda seed: simulate("coupon", 60, seed),
-        "500 rows, 70% treated": lambda seed: simulate("revenue", 500, seed),
-        "2,000 rows, four arms": lambda seed: simulate("offers", 2000, seed),
-        "20 clusters of 8": lambda seed: clustered_table(160, seed),
+        "60 rows": (lambda seed: simulate("coupon", 60, seed), [0.5, 0.5]),
+        "4,000 rows, 5% control": (small_control, [0.05, 0.95]),
+        "2,000 rows, four arms": (
+            lambda seed: simulate("offers", 2000, seed),
+            [0.4, 0.2, 0.2, 0.2],
+        ),
+        "20 clusters of 8": (lambda seed: clustered_table(160, seed), [0.6, 0.4]),
     }
-    stops = {}
-    for name, make in kinds.items():
-        planned = {
-            "60": [0.5, 0.5],
-            "500": [0.3, 0.7],
-            "2,000": [0.4, 0.2, 0.2, 0.2],
-            "20": [0.6, 0.4],
-        }
-        shares = dict(zip(sorted(set(make(0).arm)), planned[name.split()[0]], strict=True))
+    stops = dict.fromkeys(kinds, 0)
+    for name, (make, planned) in kinds.items():
+        shares = dict(zip(sorted(set(make(0).arm)), planned, strict=True))
         treatment = {"column": "arm", "control": "control", "shares": shares}
-        built = replay.build(
-            replay.settings_for(make(0), treatment=treatment), WORK / "checks", "+uplift__checks"
-        )
-        stops[name] = 0
+        settings = replay.settings_for(make(0), treatment=treatment)
+        built = replay.build(settings, WORK / "checks", "+uplift__checks")
         for seed in range(100):
             built.put_source(make(seed))
             stops[name] += (built.table("uplift__checks").status == "fail").any()

@@ -103,3 +103,25 @@ def test_planned_shares_and_logged_probabilities(tmp_path):
         [1] * 3, abs=0.1
     )
     assert built.table("uplift__curves").uplift.iloc[-1] == pytest.approx(1, abs=0.15)
+
+
+def test_controls_without_an_event_do_not_prove_an_effect(plain):
+    table = plain_table(5100).assign(arm=["control"] * 100 + ["treated"] * 5000)
+    table["y"] = 1.0 * ((table.unit_id >= 100) & (table.unit_id % 50 == 0))
+    assert {"rare_outcome", "learning"} <= set(findings(plain, table, "warn"))
+    headline = plain.table("uplift__effects").query("is_headline").iloc[0]
+    assert headline.ci_lower < 0 < headline.ci_upper
+    assert set(plain.table("uplift__segments").direction) == {"unclear"}
+    audience = plain.table("uplift__audience")
+    assert audience.uplift.nunique() == 1 and audience.quadrant.isna().all()
+
+
+def test_a_level_that_a_small_control_lacks_by_chance_is_no_imbalance(plain):
+    table = plain_table(10_000).assign(arm=["control"] * 500 + ["treated"] * 9500)
+    is_rare = (table.unit_id < 2) | ((table.unit_id >= 500) & (table.unit_id % 50 == 0))
+    assert findings(plain, table.assign(kind=table.kind.mask(is_rare, "e")), "fail") == {}
+
+
+def test_an_outcome_that_is_mostly_blank_is_flagged(plain):
+    table = plain_table().assign(y=lambda t: t.b.where(t.unit_id % 4 == 0) + t.a)
+    assert "If missing means none" in findings(plain, table, "warn")["missing_outcome"]

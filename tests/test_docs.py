@@ -8,8 +8,8 @@ import duckdb
 import pandas as pd
 import pytest
 import yaml
-from studies import ROOT, plain_table
 
+from studies import ROOT, plain_table
 from upliftdb import cli
 from upliftdb.study_file import parse_study, read_study
 

@@ -143,3 +143,20 @@ def test_every_row_is_accounted_for(churn):
     sizes = churn.table("naive").groupby("outcome").n_control.first()
     assert sizes["購入金額"] == pytest.approx(0.95 * sizes["状態"], rel=0.02)
     assert {'a"b', "{{ x }}", "order", "国"} <= set(churn.table("units"))
+
+
+def test_where_does_not_compare_dates_as_text_nor_blanks_pass_for_no(tmp_path):
+    table = base().assign(
+        signup=["unknown"] + ["31/03/2019"] * (ROWS - 1),
+        status=["Churned", "Churned", "", ""] * (ROWS // 4),
+    )
+    table.to_csv(tmp_path / "a.csv", index=False)
+    outcomes = ["y", {"column": "status", "positive": "Churned"}]
+    settings = study(tmp_path / "a.csv", "arm", "control", outcomes, where="signup >= '2024-01-01'")
+    found = replay.build(settings, tmp_path, "+int_uplift__input_findings").table(
+        "int_uplift__input_findings"
+    )
+    assert (
+        found.message.str.contains("holds dates, and also 'unknown'|wherever it is not blank").sum()
+        == 2
+    )

@@ -41,12 +41,14 @@ def _readings(study: Study) -> dict[str, str]:
     """How each column's text is typed, by lower-case name; a column not listed stays text.
 
     `number` must be one. `feature` is a number or a date if most of its values are, and the rest
-    are then errors. `lossless` takes a type only if every value fits it.
+    are then errors. `lossless` takes a type only if every value fits it, and so does `kept`,
+    which stays text where that is in doubt.
     """
     numbers = [outcome.column for outcome in study.outcomes if outcome.positive is None]
     numbers += filter(None, [study.treatment.assignment_probability, study.value_column])
     readings = {
-        "lossless": study.sql_words() + [n for n in study.keep if n not in study.categorical],
+        "kept": [name for name in study.keep if name not in study.categorical],
+        "lossless": study.sql_words(),
         "feature": [name for name in study.features if name not in study.categorical],
         "number": numbers + study.baselines,
     }

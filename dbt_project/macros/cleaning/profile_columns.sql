@@ -31,7 +31,8 @@
             {%- endfor %}
             sum(case when shape != 'missing' then n else 0 end) as n_known,
             sum(case when is_plain then n else 0 end) as n_plain,
-            min(cell) filter (where shape like '%or%' and shape != 'word') as example
+            min(cell) filter (where shape like '%or%' and shape != 'word') as example,
+            min(cell) filter (where shape = 'word') as word
         from wanted
         left join shapes using (column_id)
         group by column_name, reading, stored_kind
@@ -44,7 +45,7 @@
                 as n_numbers,
             n_date + n_dmy + n_mdy + n_dmy_or_mdy as n_dates,
             -- The share of values that must fit a type for the column to take it.
-            case reading when 'lossless' then n_known else floor(n_known / 2) + 1 end as needed,
+            case when reading in ('lossless', 'kept') then n_known else floor(n_known / 2) + 1 end as needed,
             sum(case when 2 * (n_dot + n_comma) > n_known then sign(n_dot - n_comma) else 0 end) over ()
                 as dot_elsewhere,
             sum(sign(n_dmy - n_mdy)) over () as dmy_elsewhere
@@ -58,7 +59,7 @@
                 when stored_kind != 'text' then stored_kind
                 when n_truth > 0 and n_truth + n_bit = n_known then 'truth'
                 when reading = 'number' and n_truth > 0 and n_truth + n_bit >= needed then 'truth'
-                when reading = 'lossless' and n_code > 0 then 'text'
+                when reading in ('lossless', 'kept') and n_code > 0 then 'text'
                 when n_known > 0 and n_bit + n_whole = n_known then 'whole'
                 when reading = 'number' or n_known = 0 or n_numbers >= needed then 'number'
                 when n_dates >= needed then 'date'
@@ -81,11 +82,22 @@
 
     select
         column_name,
-        case when kind = 'whole' and n_bit + n_whole < n_known then 'number' else kind end as kind,
+        case
+            when reading = 'kept' and (decimal_mark is null or (n_dmy_or_mdy > 0 and date_order is null)) then 'text'
+            when kind = 'whole' and n_bit + n_whole < n_known then 'number'
+            else kind
+        end as kind,
         decimal_mark,
         date_order,
         n_plain = n_numbers and coalesce(decimal_mark, '.') = '.' as is_plain,
         case
+            when reading = 'kept' then null
+            -- As text, the dates in `where` would compare by their spelling.
+            when reading = 'lossless' and kind = 'text' and 2 * n_dates > n_known
+                then printf(
+                    {{ uplift.literal("Column '%s' holds dates, and also '%s'. Correct that, or add it to source.null_values.") }},
+                    column_name, coalesce(word, 'numbers')
+                )
             when kind in ('whole', 'number') and decimal_mark is null
                 then printf(
                     {{ uplift.literal("In column '%s', '%s' could be a decimal or thousands. "

@@ -10,8 +10,8 @@
         select
             main.row_id, main.unit_id, main.cluster, main.draw, main.arm_id, main.mu_control,
             terms.is_eligible, terms.contact_cost, terms.margin, terms.typical, terms.goal_sign,
-            -- Where nothing was learned, the uplift is the outcome models' difference.
-            coalesce(main.score_0, main.mu_treated - main.mu_control) as uplift,
+            -- Where nothing was learned, every unit has the average uplift.
+            coalesce(main.score_0, terms.average_uplift) as uplift,
             main.unit_value * terms.value_factor * terms.goal_sign as worth,
             terms.contact_cost + terms.incentive * greatest({{ paid }}.mu_treated, 0) as cost
             {%- if measured %},
@@ -35,6 +35,7 @@
 {#- A unit's predicted group, from its uplift, its untreated outcome and int_uplift__terms. -#}
 {% macro quadrant(uplift_) -%}
     case
+        when margin is null then null
         when goal_sign * {{ uplift_ }} > margin then 'persuadable'
         when goal_sign * {{ uplift_ }} < -margin then 'sleeping_dog'
         when goal_sign * (mu_control - typical) > 0 then 'sure_thing'

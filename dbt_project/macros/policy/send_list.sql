@@ -3,6 +3,7 @@
 {% macro send_list(options, study, salt) %}
     {%- set hold, explore = uplift.number(study.audience.control_share), uplift.number(study.audience.explore_share) -%}
     {%- set has_budget = study.money.budget is number -%}
+    {%- set pick = uplift.uniform("'pick:' || draw_key") if has_budget else '0e0' -%}
     with
 
     policy as (
@@ -29,9 +30,13 @@
 
     candidates as (
         select
-            row_id, arm_id, draw, 0 as pool, cost,
-            -- A blanket policy that cannot afford everybody takes them in random order.
-            case when policy_name = 'targeted' then gain else (cost + 1e-9) * (1 + draw) end as gain
+            row_id, arm_id, {{ pick if has_budget else '0e0' }} as draw, 0 as pool, cost,
+            -- A blanket policy that cannot afford everybody takes them in random order, as it was valued.
+            -- Under a budget that it was not valued with, the model's order is the better guess.
+            case
+                when policy_name = 'targeted' then gain
+                else (cost + 1e-9) * (2 + {{ 'atan(gain / (cost + 1e-9) / 100)' if study.money.is_new_budget else pick }})
+            end as gain
             {%- if has_budget %},
             {{ uplift.number(study.money.budget) }} - (select coalesce(sum(cost), 0) from drawn where explored_arm = arm_id)
                 as budget

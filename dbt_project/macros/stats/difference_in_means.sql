@@ -11,7 +11,8 @@
 
 {#- For each `keys`: the weighted treated mean less the control mean, with a cluster-robust error.
     `cells` has is_treated, cluster_id and `moments`. Rows with no cluster_id are independent, so
-    with no clusters or weights this is Welch's test. -#}
+    with no clusters or weights this is Welch's test. `test_se` is no less than the error with pooled
+    variances: a small arm that has few events by chance also seems to vary little. -#}
 {% macro difference_in_means(cells, keys) %}
     {%- set keys = keys | join(', ') -%}
     {%- set sides = {'treated': 'is_treated', 'control': 'not is_treated'} -%}
@@ -93,6 +94,14 @@
             when has_error and v_treated + v_control > 2 * shared
                 then sqrt(v_treated + v_control - 2 * shared)
         end as se,
+        case
+            when has_error
+                then sqrt(nullif(greatest(
+                    v_treated + v_control - 2 * shared,
+                    v_treated * n_treated / n_control + v_control * n_control / n_treated - 2 * shared,
+                    0
+                ), 0))
+        end as test_se,
         case
             when has_error
                 then power(v_treated + v_control, 2) / (

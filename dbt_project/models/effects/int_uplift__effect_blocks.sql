@@ -42,8 +42,9 @@ terms as (
             when 'stratified' then case when is_treated then stratum_weight_treated else stratum_weight_control end
             else match_weight
         end as weight,
-        -- Least squares leaves residuals that are too small, by its degrees of freedom.
-        case method when 'regression' then linear_scale else 1 end as scale
+        -- Least squares leaves residuals that are too small, by its degrees of freedom. With nothing
+        -- learned, it is AIPW's outcome model too.
+        case when method = 'regression' or (method = 'aipw' and score_0 is null) then linear_scale else 1 end as scale
     from {{ ref('uplift', 'int_uplift__dr_scores') }}
     cross join estimators
     left join {{ ref('uplift', 'int_uplift__strata') }} using (outcome_id, arm_id, estimand, propensity_cell)

@@ -11,7 +11,7 @@ naive as (
         case
             when {{ 'true' if varies else 'false' }} then 'aipw'
             -- Adjusting gains little in a tiny arm, and its interval would be too narrow.
-            when least(n_treated, n_control) < 30 or {{ study.features | length }} = 0 then 'naive'
+            when least(n_treated, n_control) < 30 or has_few_events or {{ study.features | length }} = 0 then 'naive'
             when not_learned_because is null then 'aipw'
             else 'regression'
         end as headline

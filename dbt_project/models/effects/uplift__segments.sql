@@ -10,7 +10,7 @@ differences as (
 tested as (
     select
         *,
-        case when least(n_treated, n_control) >= 20 then {{ uplift.p_value('uplift / se') }} end as p_value,
+        case when least(n_treated, n_control) >= 20 then {{ uplift.p_value('uplift / test_se') }} end as p_value,
         sum(cast(least(n_treated, n_control) >= 20 as int)) over (partition by outcome_id, arm_id) as n_tests
     from differences
 )

@@ -107,7 +107,7 @@ select
     level,
     uplift / sd as smd,
     case when not is_binary then variance_treated / nullif(variance_control, 0) end as variance_ratio,
-    {{ uplift.p_value('uplift / se') }} as p_value
+    {{ uplift.p_value('uplift / test_se') }} as p_value
 from differences
 inner join variances using ({{ keys | join(', ') }}, band)
 inner join yardsticks using (arm_id, feature_id, band)

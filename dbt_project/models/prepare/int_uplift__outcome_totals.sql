@@ -4,6 +4,7 @@ select
     is_test,
     count(y) as n,
     count(distinct block_id) filter (where y is not null) as n_groups,
+    count(*) filter (where y != 0) as n_nonzero,
     sum(y) as total,
     sum(y * y) as squares,
     min(y) as lowest,

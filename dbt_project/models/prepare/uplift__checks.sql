@@ -3,7 +3,7 @@
     ['readable', 'Every number and date could be read.'],
     ['unique_ids', 'No id is missing or repeated.'],
     ['arms', 'Every arm is present, with enough rows.'],
-    ['missing_outcome', 'No outcome is missing more in one arm.'],
+    ['missing_outcome', 'No outcome is missing often, or more in one arm.'],
     ['dominant_row', 'No outcome is dominated by one row.'],
     ['small_arm', 'No arm is tiny.'],
     ['learning', 'There is enough data to train on.'],

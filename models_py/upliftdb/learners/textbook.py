@@ -44,9 +44,11 @@ class Regressions:
 
     @classmethod
     def fit(
-        cls, terms: np.ndarray, y: np.ndarray, arm: np.ndarray, n_arms: int, rows_a_term: int
+        cls, terms: np.ndarray, y: np.ndarray, arm: np.ndarray, n_arms: int, is_randomized: bool
     ) -> Regressions:
-        """If any arm has under `rows_a_term` rows for each term, all get an intercept only."""
+        """With too few rows a term, each arm gets an intercept only. That is no adjustment, so
+        outside an experiment its weights are NaN and it gives no estimate."""
+        rows_a_term = 5 if is_randomized else 2
         width = terms.shape[1] + 1
         arm = np.where(np.isnan(y), -1, arm)
         counts = np.maximum(np.bincount(arm[arm >= 0], minlength=n_arms), 1)
@@ -68,6 +70,8 @@ class Regressions:
         )
         fitted.coefficients[:, :used] = np.einsum("aij,aj->ai", inverses, moments)
         fitted.weights[:, :, :used] = np.einsum("aij,tj->ati", inverses, targets)
+        if used < width and not is_randomized:
+            fitted.weights[:, :, 0] = np.nan
         return fitted
 
     def predict(self, terms: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from upliftdb.formatting import number
-from upliftdb.report.wording import arm_name, between, goals, settings
+from upliftdb.report.wording import arm_name, between, goals, has_prices
 from upliftdb.results import Results
 
 Policy = dict[str, Any]
@@ -17,7 +17,7 @@ def advice(results: Results) -> list[str]:
     if len(policies) == 1:
         return ["No recommendation.", "The data cannot say what treatment does for most units."]
     policy = next(row for row in policies if row["is_recommended"])
-    has_money = "economics" in settings(results)
+    has_money = has_prices(results)
     lines = [_action(policy), _worth(results, policy, has_money)]
     if policy["policy"] == "targeted":
         lines += _lead(policies)

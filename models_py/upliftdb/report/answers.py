@@ -35,8 +35,15 @@ def _did_it_work(results: Results) -> Answer:
         if headlines.get((row["outcome"], row["arm"]), {}).get("estimate") is None:
             headlines[row["outcome"], row["arm"]] = row
     goal = goals(results)
-    signs = [_clear_sign(row) * goal[row["outcome"]] for row in headlines.values()]
-    lines = some([_effect(row) for row in headlines.values()])
+    rows = headlines.values()
+    # The one-word answer allows for the number of comparisons, as a single line does not.
+    sure = [_clear_sign(row) * ((row["p_value"] or 0) * len(rows) < 0.05) for row in rows]
+    signs = [sign * goal[row["outcome"]] for sign, row in zip(sure, rows, strict=True)]
+    lines = some([_effect(row) for row in rows])
+    if sure != [_clear_sign(row) for row in rows]:
+        lines.append(
+            f"Among {len(rows)} comparisons, an interval that barely misses 0 may be chance."
+        )
     if min(signs) < 0:
         return Answer("Mixed results." if max(signs) > 0 else "No, it did harm.", lines, "caution")
     if max(signs) == 0:
@@ -73,7 +80,10 @@ def _can_it_be_trusted(results: Results) -> Answer:
         return Answer("Only with care: it was not random.", some([caveat, *warnings]), "caution")
     if warnings:
         return Answer("Read the warnings first.", some(warnings), "caution")
-    passed = f"The study is randomised, and all {len(checks)} checks of its data and design pass."
+    passed = f"All {len(checks)} checks of the data and the design pass."
+    if not settings(results).get("features"):
+        unchecked = "With no features, it could not be checked that the arms are alike."
+        return Answer("Yes, if treatment was random.", [passed, unchecked])
     return Answer("Yes.", [passed], "good")
 
 

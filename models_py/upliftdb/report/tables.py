@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from upliftdb.report.wording import LATEST_RUN
+from upliftdb.report.wording import LATEST_RUN, has_prices
 from upliftdb.results import Results
 
 # The report lets the reader choose among this many pairs of outcome and arm.
@@ -78,7 +78,7 @@ def report_tables(results: Results) -> dict[str, Any]:
     run = tables["run"][0]
     settings = json.loads(run.pop("settings"))
     run["is_observational"] = settings.get("design") == "observational"
-    run["has_economics"] = "economics" in settings
+    run["has_economics"] = has_prices(results)
     run["started_at"] = f"{run['started_at']:%Y-%m-%d %H:%M} UTC"
     return {name: [_compact(row, name == "run") for row in rows] for name, rows in tables.items()}
 

@@ -17,6 +17,10 @@ def settings(results: Results) -> dict[str, Any]:
     return json.loads(results.rows(LATEST_RUN)[0]["settings"])
 
 
+def has_prices(results: Results) -> bool:
+    return bool(set(settings(results).get("economics", {})) - {"outcome"})
+
+
 def goals(results: Results) -> dict[str, int]:
     outcomes = settings(results)["outcomes"]
     return {each["column"]: -1 if each.get("goal") == "decrease" else 1 for each in outcomes}

@@ -98,10 +98,9 @@ def fit(
 
 
 def _regressions(rows: Rows, plain: Design, design: str) -> list[Regressions]:
-    """An experiment adjusts only where that is safe; an observational study has to."""
-    terms, rows_a_term = plain.terms(rows.x, float), 5 if design == "randomized" else 0
-    arm = rows.arm.astype(int)
-    return [Regressions.fit(terms, y, arm, rows.n_arms, rows_a_term) for y in rows.outcomes]
+    terms, arm = plain.terms(rows.x, float), rows.arm.astype(int)
+    is_randomized = design == "randomized"
+    return [Regressions.fit(terms, y, arm, rows.n_arms, is_randomized) for y in rows.outcomes]
 
 
 def _importance(

@@ -47,6 +47,8 @@ def study(request: Relation, trained: Relation, profile: Relation) -> pa.Table:
         spelled_out["source"][key] = getattr(settings.score, key, None) or getattr(
             settings.source, key
         )
+    trained_budget = json.loads(stored["plan"])["money"]["budget"]
+    spelled_out["money"]["is_new_budget"] = settings.economics.budget != trained_budget
     spelled_out["audience"]["salt"] = settings.audience.salt or secrets.token_hex(6)
     return study_row(settings, spelled_out, asked["relation"])
 
