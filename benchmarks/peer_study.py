@@ -1,10 +1,9 @@
 """A default study as a pandas and causalml script: CSV in; tables and a chart out.
 
-python -m benchmarks.peer_study STUDY.yml OUT TREES
+python -m benchmarks.peer_study STUDY.yml OUT
 """
 
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +29,7 @@ def qini(y, treated):
     return (curve.mean() - curve[-1] / 2) / treated.sum()
 
 
-def scores_of(x, treated, y, new, trees):
+def scores_of(x, treated, y, new):
     share = treated.mean()
     p, new_p = np.full(len(x), share), np.full(len(new), share)
     scores = peers.causalml_meta_learners(x, treated, y, new, p, new_p)
@@ -43,14 +42,13 @@ def scores_of(x, treated, y, new, trees):
     tree = UpliftTreeClassifier(max_depth=3, **shape)
     tree.fit(X=x, treatment=treated.astype(str), y=y)
     scores["tree"] = np.diff(tree.predict(new)).ravel()
-    started = time.perf_counter()
-    forest = UpliftRandomForestClassifier(n_estimators=trees, max_depth=6, n_jobs=-1, **shape)
+    forest = UpliftRandomForestClassifier(n_estimators=200, max_depth=6, n_jobs=-1, **shape)
     forest.fit(X=x, treatment=treated.astype(str), y=y)
     scores["forest"] = forest.predict(new).ravel()
-    return scores, time.perf_counter() - started
+    return scores
 
 
-def main(study_file, out, trees):
+def main(study_file, out):
     study = yaml.safe_load(study_file.read_text())
     table, treatment = pd.read_csv(study["source"]), study["treatment"]
     table = table[table[treatment["column"]].isin([treatment["control"], *treatment["arms"]])]
@@ -63,8 +61,7 @@ def main(study_file, out, trees):
     train, test = train_test_split(
         np.arange(len(y)), test_size=0.3, stratify=treated, random_state=0
     )
-    scores, forest_seconds = scores_of(x[train], treated[train], y[train], x[test], trees)
-    (out / "forest_seconds.txt").write_text(str(forest_seconds))
+    scores = scores_of(x[train], treated[train], y[train], x[test])
     pd.DataFrame(scores).to_parquet(out / "scores.parquet")
     rng, axes, deciles, qinis = np.random.default_rng(0), Figure().subplots(), {}, {}
     for name, score in scores.items():
@@ -82,4 +79,4 @@ def main(study_file, out, trees):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]))

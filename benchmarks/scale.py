@@ -19,9 +19,6 @@ from upliftdb import Results
 from upliftdb.simulate import simulate
 
 BIN = Path(sys.executable).parent
-# causalml's forest takes most of an hour at 1M rows. Its trees are independent, so it grows this
-# many there, and their time is scaled to 200.
-PEER_TREES_AT_A_MILLION = 4
 
 
 def write_study(name, source, **settings):
@@ -69,11 +66,10 @@ def run(study):
     )
 
 
-def against_peer(study, trees):
+def against_peer(study):
     out = WORK / f"{study.stem}_peer"
-    seconds, peak = measured(sys.executable, "-m", "benchmarks.peer_study", study, out, trees)
-    forest = float((out / "forest_seconds.txt").read_text())
-    peer = {"seconds": seconds + forest * (200 / trees - 1), "peak MB": peak, "as run": seconds}
+    seconds, peak = measured(sys.executable, "-m", "benchmarks.peer_study", study, out)
+    peer = {"seconds": seconds, "peak MB": peak}
     table = pd.DataFrame({"upliftdb": run(study), "pandas and causalml": peer}).T
     show(study.stem, table.assign(ratio=table.seconds / table.seconds["upliftdb"]))
 
@@ -88,11 +84,11 @@ def hillstrom():
         outcomes=["visit"],
         features=features,
     )
-    against_peer(study, 200)
+    against_peer(study)
 
 
 def million():
-    against_peer(ads_study(1_000_000), PEER_TREES_AT_A_MILLION)
+    against_peer(ads_study(1_000_000))
 
 
 def criteo():

@@ -42,7 +42,7 @@ def memory_limit(columns: int = 20, source: Path | None = None) -> str:
     """What DuckDB may hold before it spills: each thread needs room for a block of wide rows."""
     files = [] if source is None else [source, *source.rglob("*")]
     size = sum(file.stat().st_size for file in files if file.is_file())
-    megabytes = cpu_count() * (250 + 4 * columns) + min(size >> 20, 1000)
+    megabytes = cpu_count() * (175 + 4 * columns) + min(size >> 20, 1000)
     return os.environ.get("UPLIFT_MEMORY_LIMIT", f"{megabytes}MB")
 
 

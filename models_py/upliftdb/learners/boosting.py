@@ -30,10 +30,10 @@ class Trees:
     random_splits: bool = False
 
     def settings(self, rows: int) -> dict[str, Any]:
-        # More rows support larger steps and larger trees.
+        # More rows support larger steps and trees; the penalty keeps thin leaves from taking them.
         growth = float(np.clip(np.sqrt(rows / 50_000), 1, 3))
         return {
-            "num_leaves": round(self.leaves * growth) if self.leaves > 2 else 2,
+            "num_leaves": round(self.leaves * growth**0.5) if self.leaves > 2 else 2,
             "learning_rate": min(self.rate * growth, 0.3),
             "min_data_in_leaf": int(np.clip(rows * self.leaf_share, 8, 500)),
             "feature_fraction": 0.7,
@@ -42,7 +42,7 @@ class Trees:
             "max_cat_threshold": 16,
             "cat_smooth": 50,
             "cat_l2": 200,
-            "lambda_l2": 2,
+            "lambda_l2": 2 * growth**4,
         }
 
 

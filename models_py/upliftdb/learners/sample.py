@@ -12,7 +12,7 @@ from upliftdb.parallel import slices
 
 # The key of a row that no model was fitted on.
 NEW = -1
-_CELLS_A_BATCH = 1_000_000
+_CELLS_A_BATCH = 400_000
 
 
 @dataclass(frozen=True)

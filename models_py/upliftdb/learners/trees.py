@@ -44,9 +44,14 @@ class TreeData:
         rows = self.bins, self.binned, self.arm, outcome, weight * self.weight, self.key
         return Forest.fit(*rows, self.probability.shape[1], shape, seed, n_jobs)
 
-    def take(self, rows: np.ndarray | slice) -> TreeData:
+    def take(self, rows: np.ndarray) -> TreeData:
         arrays = {name: value[rows] for name, value in vars(self).items() if name != "bins"}
         return replace(self, **arrays)
+
+    def residuals(self, arm: int) -> Residuals:
+        """Of rows that are in `arm` or the control."""
+        e = self.probability[:, arm] / (self.probability[:, arm] + self.probability[:, 0])
+        return Residuals(self.y - self.expected, (self.arm > 0) - e, self.weight, self.key, 1)
 
 
 @storable
@@ -64,18 +69,14 @@ class CalibratedForest:
     ) -> CalibratedForest:
         forest = data.grow(shape, seed, n_jobs)
         level = forest.uplift[forest.starts[:-1]].mean(axis=0)
-        data = data.take(slice(None, None, 1 + len(data.y) // _ROWS_TO_CALIBRATE))
-        scores = forest.predict(data.binned, data.key, n_jobs)
+        is_used = np.arange(len(data.y)) % (1 + len(data.y) // _ROWS_TO_CALIBRATE) == 0
         slope = np.ones(len(level))
         for arm in range(1, len(level) + 1):
-            rows = np.isin(data.arm, [0, arm])
-            pair = data.take(rows)
-            e = pair.probability[:, arm] / (pair.probability[:, arm] + pair.probability[:, 0])
-            residuals = Residuals(
-                pair.y - pair.expected, (pair.arm > 0) - e, pair.weight, pair.key, 1
-            )
-            stack = fit_stack({"forest": scores[rows, arm - 1]}, residuals)
-            slope[arm - 1] = stack.weights.get("forest", 0.0)
+            pair = data.take(is_used & np.isin(data.arm, [0, arm]))
+            scores = {"forest": forest.predict(pair.binned, pair.key, n_jobs)[:, arm - 1]}
+            residuals = pair.residuals(arm)
+            del pair
+            slope[arm - 1] = fit_stack(scores, residuals).weights.get("forest", 0.0)
         return cls(forest, slope, level * (1 - slope))
 
     def predict(self, binned: np.ndarray, key: np.ndarray, n_jobs: int | None = None) -> np.ndarray:
