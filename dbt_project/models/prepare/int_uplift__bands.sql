@@ -14,35 +14,31 @@ cells as (
     where draw * (select max(n_units) from {{ ref('uplift', 'int_uplift__arms') }}) < 1e5
 ),
 
-tenths as (
-    select
-        feature_id,
-        count(distinct value) <= 10 as is_discrete,
-        max(value) as highest,
-        {% for tenth in range(1, 10) %}
-            percentile_disc({{ tenth / 10 }}) within group (order by value) as tenth_{{ tenth }}{{ ',' if not loop.last }}
-        {% endfor %}
+counted as (
+    select feature_id, value, count(*) as n
     from cells
     where value is not null
-    group by feature_id
+    group by feature_id, value
+),
+
+-- Windows spill to disk, where percentile aggregates would hold every cell in memory.
+running as (
+    select
+        *,
+        sum(n) over (partition by feature_id order by value rows unbounded preceding) as n_so_far,
+        sum(n) over (partition by feature_id) as n_known,
+        count(*) over (partition by feature_id) <= 10 as is_discrete
+    from counted
 ),
 
 tops as (
-    select distinct
+    select
         feature_id,
         is_discrete,
         value,
-        value = highest as is_last
-    from cells
-    inner join tenths using (feature_id)
-    where
-        value is not null
-        and (
-            is_discrete or value = highest
-            {% for tenth in range(1, 10) %}
-                or value = tenth_{{ tenth }}
-            {% endfor %}
-        )
+        n_so_far = n_known as is_last
+    from running
+    where is_discrete or floor(10 * n_so_far / n_known) > floor(10 * (n_so_far - n) / n_known)
 ),
 
 written as (
