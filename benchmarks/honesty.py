@@ -184,7 +184,7 @@ def offers():
         ),
         [],
     )
-    for seed in range(5):
+    for seed in range(20):
         table = simulate("offers", 300_000, seed).set_index("unit_id", drop=False)
         if seed:
             built.put_source(table)
