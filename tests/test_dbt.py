@@ -164,7 +164,7 @@ def test_the_wheel_works_outside_the_checkout(repository, tmp_path):
     subprocess.run(
         [*pip, "install", "--no-deps", "--target", site, *tmp_path.glob("*.whl")], check=True
     )
-    plain_table(150).to_csv(tmp_path / "data.csv", index=False)
+    plain_table(150).replace("treated", "メール").to_csv(tmp_path / "data.csv", index=False)
     (tmp_path / "study.yml").write_text(json.dumps(study("data.csv", "arm", "control", ["y"])))
     env = os.environ | {"PYTHONPATH": str(site), "XDG_CACHE_HOME": str(tmp_path / "cache")}
     where = subprocess.check_output(
@@ -173,5 +173,6 @@ def test_the_wheel_works_outside_the_checkout(repository, tmp_path):
         text=True,
     )
     assert Path(where.strip()) == site / "upliftdb/dbt_project"
-    done = uplift("run", "study.yml", cwd=tmp_path, env=env)
+    # The terminal cannot show the arm's name.
+    done = uplift("run", "study.yml", cwd=tmp_path, env=env | {"PYTHONIOENCODING": "ascii"})
     assert done.returncode == 0 and (tmp_path / "build/test/report.html").exists(), done.stderr

@@ -77,7 +77,7 @@ def test_any_spelling_gives_the_same_value(tmp_path, seed, separator):
 def test_late_decimals_countries_labels_and_a_total_row(tmp_path):
     table = base(100_002).assign(
         arm=lambda t: np.resize(
-            [" Control", "mail", "control", "Mail ", "CONTROL", "mail"], len(t)
+            [" Control", "mail", "control", "Mail ", "CONTROL", "Ｍａｉｌ"], len(t)
         ),
         late=lambda t: ["2"] * (len(t) - 1) + ["2.6"],
         country=lambda t: np.resize(["NA", "jp", "JP", "JP"], len(t)),

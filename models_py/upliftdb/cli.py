@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import gc
+import io
 import sys
 from importlib.metadata import version
 from pathlib import Path
@@ -17,6 +18,9 @@ from upliftdb.study_file import parse_source, read_study
 def command() -> int:
     """The `uplift` program. dbt makes millions of long-lived objects that are not worth scanning."""
     gc.set_threshold(100_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A label that the terminal cannot show must not fail a finished run.
+        sys.stdout.reconfigure(errors="replace")
     status = main()
     gc.freeze()
     return status

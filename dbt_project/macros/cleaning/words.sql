@@ -26,9 +26,16 @@
 {%- endmacro %}
 
 
-{#- Labels match whatever their case and spacing, and 1.0 is 1. -#}
+{#- Labels match whatever their case, width and spacing, and 1.0 is 1. -#}
 {% macro label_key(text) -%}
-    {%- set spaced = 'lower(trim(' ~ uplift.replace_all(text, '[\\s\u00a0\u3000]+', ' ') ~ '))' -%}
+    {%- set narrow -%}
+        case when {{ uplift.matches(text, '[０-ｚ]') }} then translate(
+            lower({{ text }}),
+            '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ',
+            '0123456789abcdefghijklmnopqrstuvwxyz'
+        ) else lower({{ text }}) end
+    {%- endset -%}
+    {%- set spaced = 'trim(' ~ uplift.replace_all(narrow, '[\\s\u00a0\u3000]+', ' ') ~ ')' -%}
     coalesce(nullif({{ uplift.extract_group(spaced, '^(-?\\d+)\\.0+$') }}, ''), {{ spaced }})
 {%- endmacro %}
 

@@ -95,7 +95,9 @@ select 'probabilities', arm, printf(
     arm, n_implied, n_units
 )
 from arms
-where abs(n_implied - n_units) > 0.05 * n_units + 4 * sqrt(n_implied_squares * n / nullif(n_groups, 0))
+where
+    abs(n_implied - n_units)
+    > 0.05 * n_units + 4 * sqrt(n_implied_squares{{ ' * n / nullif(n_groups, 0)' if study.cluster }})
 
 union all
 
