@@ -125,3 +125,8 @@ def test_a_level_that_a_small_control_lacks_by_chance_is_no_imbalance(plain):
 def test_an_outcome_that_is_mostly_blank_is_flagged(plain):
     table = plain_table().assign(y=lambda t: t.b.where(t.unit_id % 4 == 0) + t.a)
     assert "If missing means none" in findings(plain, table, "warn")["missing_outcome"]
+
+
+def test_an_amount_that_is_blank_for_non_buyers_stops_with_the_fix(plain):
+    table = plain_table().assign(y=lambda t: (10 + t.b).where(t.y == 1))
+    assert """'coalesce("y", 0)'""" in findings(plain, table, "fail")["blank_outcome"]

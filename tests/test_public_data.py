@@ -1,7 +1,8 @@
+import pandas as pd
 import pytest
 
 from benchmarks import replay
-from studies import ROOT, study, uplift
+from studies import ROOT, plain_table, study, uplift
 from upliftdb.study_file import read_settings
 
 IMPROVED = {"improved": "left(radiologic_6m, 1) in ('5', '6')"}
@@ -119,3 +120,24 @@ def test_the_draft_finds_the_header_among_decimal_commas(tmp_path):
 def test_the_draft_marks_what_looks_post_treatment(data):
     draft = uplift("init", data / "adsmart.csv").stdout
     assert "# - hour  # looks post-treatment" in draft and "control: control" in draft
+
+
+def test_the_draft_of_a_crm_export_fills_blank_amounts_and_lowers_churn(tmp_path):
+    rows = plain_table(600)
+    export = {
+        "Account No": rows.unit_id + 5000,
+        "Support Tickets": rows.unit_id % 5,
+        "Retention Call": rows.arm.map({"treated": "Yes", "control": "No"}),
+        "Churned": rows.y.map({1: "Yes", 0: "No"}),
+        "Order Value ($)": (20 + rows.a).round(2).where(rows.b > 0),
+    }
+    pd.DataFrame(export).to_csv(tmp_path / "a.csv", index=False)
+    (tmp_path / "draft.yml").write_text(uplift("init", tmp_path / "a.csv").stdout)
+    settings = read_settings(tmp_path / "draft.yml")
+    assert settings["unit_id"] == "Account No" and settings["features"] == ["Support Tickets"]
+    assert settings["treatment"] == {"column": "Retention Call", "control": "No"}
+    assert settings["outcomes"][0] == {"column": "Churned", "goal": "decrease"}
+    built, failed = checked(settings, tmp_path)
+    means = export["Order Value ($)"].fillna(0).groupby(rows.arm).mean()
+    assert failed.empty
+    assert built.table("uplift__naive").uplift[1] == pytest.approx(means.treated - means.control)

@@ -48,7 +48,7 @@ def invoke(
     from dbt.cli.main import dbtRunner
 
     def on_event(event: Any) -> None:
-        if progress and event.info.name == "NodeStart":
+        if progress and event.info.name == "NodeCompiling":
             progress(event.data.node_info.node_name)
 
     def parse() -> Any:
@@ -116,7 +116,9 @@ def raise_failure(results: list[Any]) -> None:
             raise StudyError(remedy)
         if result.node.name in _USER_SQL:
             reason = message.split("\n", 1)[-1].split("LINE ")[0].split("Candidate bindings")[0]
-            raise StudyError(f"The SQL in `where` or `derive` fails: {' '.join(reason.split())}")
+            hint = " Put double quotes round names with spaces or signs." * ("Parser" in reason)
+            reason = " ".join(reason.split()).rstrip(".!")
+            raise StudyError(f"The SQL in `where` or `derive` fails: {reason}.{hint}")
         raise RuntimeError(f"{result.node.name} failed: {message}")
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 from scipy import stats
 
+from upliftdb.database import quote
 from upliftdb.errors import StudyError
 from upliftdb.loading import open_source
 from upliftdb.loading.header import Wanted
@@ -23,18 +24,22 @@ _CONTROL = re.compile(
 )
 _OFF = re.compile(r"^(0|0\.0|false|no|n|off|a|c)$", re.I)
 _TREATMENT = re.compile(
-    r"treat|^arm$|variant|experiment|promo|coupon|offer|campaign|group|segment|version|exposed|message|施策|群",
+    r"treat|^arm$|variant|experiment|promo|coupon|offer|campaign|group|segment|version|exposed|message|"
+    r"contacted|called|call$|mailed|discount|施策|群",
     re.I,
 )
 _OUTCOME = re.compile(
     r"outcome|^y$|target|conver|purchas|bought|visit|spend|revenue|sales|churn|retention|respon|click|order|"
-    r"voted|renew|購入|购买",
+    r"voted|renew|cancel|購入|购买",
     re.I,
 )
 _EARLIER = re.compile(
     r"past|prior|prev|last|hist|before|^pre[_. ]|baseline|since|lifetime|前", re.I
 )
 _LATER = re.compile(r"after|^post[_. ]|[_. ]post$|opened|redeemed|delivered|unsubscribed|後", re.I)
+_UNWANTED = re.compile(r"churn|cancel|unsubscri|attrit", re.I)
+# An id if its values are all different; otherwise it may be a count.
+_SERIAL = re.compile(r"[_. ](no|nr|num|number|code|key|#)\.?$", re.I)
 _ID = re.compile(r"(^|[_. ]|user|customer|顧客)id$|^(key|uuid|seqn|rownames)$", re.I)
 
 
@@ -56,14 +61,20 @@ class _Column:
     def levels(self) -> list[str]:
         return list(self.text.groupby(self.text.str.lower()).first())
 
+    @property
+    def is_blank_for_zero(self) -> bool:
+        numbers = self.numbers
+        return numbers is not None and numbers.isna().mean() > 0.2 and numbers.min() > 0
+
 
 def draft(source: Source) -> str:
     columns = _read(source)
-    treatment = _treatment(columns)
+    treatment, is_likely = _treatment(columns)
     levels = treatment.levels
     named = [level for pattern in (_CONTROL, _OFF) for level in levels if pattern.search(level)]
     others = [column for column in columns if column is not treatment]
-    ids = [c for c in others if _ID.search(c.name) and c.text.nunique() == len(c.text)]
+    unique = [c for c in others if c.text.nunique() == len(c.text)]
+    ids = [c for pattern in (_ID, _SERIAL) for c in unique if pattern.search(c.name)]
     others = [column for column in others if column not in ids[:1]]
     numeric = [c for c in others if c.numbers is not None and not _ID.search(c.name)]
     outcomes = [c for c in numeric if _OUTCOME.search(c.name) and not _EARLIER.search(c.name)]
@@ -73,6 +84,7 @@ def draft(source: Source) -> str:
             f"{source.file.name} has no column of numbers or yes/no to use as an outcome."
         )
 
+    names = {c: f"{c.name} or 0" if c.is_blank_for_zero else c.name for c in outcomes}
     name = re.sub(r"\W+", "_", source.file.name.split(".")[0]).strip("_") or "study"
     place = source.model_dump(mode="json", exclude_defaults=True)
     lines = [
@@ -83,11 +95,12 @@ def draft(source: Source) -> str:
         if ids
         else "# unit_id: COLUMN  # by default, the row number",
         "design: randomized  # or observational, if the treatment was not assigned at random",
-        "treatment:",
+        "treatment:" + ("" if is_likely else "  # A WEAK GUESS: no column looks like one"),
         f"  column: {_yaml(treatment.name)}  # holds {_yaml(levels)}",
         f"  control: {_yaml((named or levels)[0])}" + ("" if named else "  # a guess: check it"),
+        *_filled(names),
         "outcomes:  # measured after treatment; for one to reduce, {column: churned, goal: decrease}",
-        *(f"  - {_yaml(column.name)}" for column in outcomes),
+        *(f"  - {_outcome(each)}" for each in names.values()),
         "features:  # keep only what was known BEFORE treatment",
     ]
     for column in (column for column in others if column not in outcomes):
@@ -96,9 +109,22 @@ def draft(source: Source) -> str:
             f"  # - {_yaml(column.name)}  # {doubt}" if doubt else f"  - {_yaml(column.name)}"
         )
     lines.append(
-        f"# economics: {{outcome: {_yaml(outcomes[0].name)}, value: 10, contact_cost: 0.15}}"
+        f"# economics: {{outcome: {_yaml(names[outcomes[0]])}, value: 10, contact_cost: 0.15}}"
     )
     return "\n".join(lines) + "\n"
+
+
+def _filled(names: dict[_Column, str]) -> list[str]:
+    lines = [
+        f"  {_yaml(name)}: {_yaml(f'coalesce({quote(column.name)}, 0)')}"
+        for column, name in names.items()
+        if name != column.name
+    ]
+    return ["derive:  # a guess: blank means none, not unknown", *lines] if lines else []
+
+
+def _outcome(name: str) -> str:
+    return f"{{column: {_yaml(name)}, goal: decrease}}" if _UNWANTED.search(name) else _yaml(name)
 
 
 def _read(source: Source) -> list[_Column]:
@@ -124,18 +150,22 @@ def _read(source: Source) -> list[_Column]:
     ]
 
 
-def _treatment(columns: list[_Column]) -> _Column:
-    def likeness(column: _Column) -> int:
+def _treatment(columns: list[_Column]) -> tuple[_Column, bool]:
+    """The likeliest column, and whether its name or its labels speak for it."""
+
+    def likeness(column: _Column) -> float:
         has_control = any(
             _CONTROL.search(level) and not _OFF.search(level) for level in column.levels
         )
         is_named = bool(_TREATMENT.search(column.name)) + ("treat" in column.name.lower())
-        return 3 * has_control + 2 * is_named - bool(_OUTCOME.search(column.name))
+        is_switch = len(column.levels) == 2 and any(map(_OFF.search, column.levels))
+        return 3 * has_control + 2 * is_named + is_switch / 2 - bool(_OUTCOME.search(column.name))
 
     candidates = [c for c in columns if 2 <= c.text.str.lower().nunique() <= 12]
     if not candidates:
         raise StudyError("No column has from 2 to 12 values, so none looks like a treatment.")
-    return max(candidates, key=likeness)
+    best = max(candidates, key=likeness)
+    return best, likeness(best) >= 1
 
 
 def _doubt(

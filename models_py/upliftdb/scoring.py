@@ -21,7 +21,8 @@ from upliftdb.workspace import explained_write_errors
 
 @dataclass(frozen=True)
 class Scored:
-    """What was written to `file`: units and money by arm, and the rows of uplift__drift."""
+    """What was written to `file`: by best arm, its units, those sent it, and their predicted cost
+    and profit; and the rows of uplift__drift."""
 
     file: Path
     policy: str
@@ -104,7 +105,8 @@ def _write(build: Path, file: Path, limit: str) -> Scored:
             for query in (
                 f"select policy from {store.WORK}.int_uplift__recommendation",
                 "select best_arm, count(*) as n, count(*) filter (send_arm = best_arm) as n_sent, "
-                "sum(expected_cost) as cost, sum(expected_profit) as profit "
+                "sum(if(send_arm = best_arm, expected_cost, 0)) as cost, "
+                "sum(if(send_arm = best_arm, expected_profit, 0)) as profit "
                 "from uplift__scored group by best_arm order by best_arm",
                 "from uplift__drift",
             )

@@ -172,6 +172,6 @@ class Audience(Section):
 
 class Checks(Section):
     allow: Annotated[
-        list[Literal["sample_ratio", "balance", "leakage", "probabilities"]],
+        list[Literal["sample_ratio", "balance", "leakage", "probabilities", "blank_outcome"]],
         BeforeValidator(as_list),
     ] = []

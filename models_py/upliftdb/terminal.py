@@ -71,15 +71,16 @@ def print_scored(scored: Scored) -> None:
         [
             row["best_arm"],
             f"{row['n']:,}",
-            f"{row['n_sent']:,}",
+            f"{row['n'] - row['n_sent']:,}",
             number(row["cost"]),
             number(row["profit"]),
         ]
         for row in scored.arms
     )
-    headers = ["best arm", "units", "after hold-back", "expected cost", "expected profit"]
+    headers = ["best arm", "units", "held back or explored", "cost of the rest", "their profit"]
     notes = [
         f"Warning: '{row['feature']}' has drifted since training (stability index {row['psi']:.2f})."
+        + (f" It is missing in {row['share_missing']:.0%} of rows." if row["share_missing"] else "")
         for row in scored.drift
         if row["has_drifted"]
     ]
@@ -89,7 +90,7 @@ def print_scored(scored: Scored) -> None:
         for row in scored.drift
         if row["n_unseen"]
     ]
-    _print(_table(f"Policy: {scored.policy}", headers, rows, labels=1), *notes)
+    _print(_table(f"Predicted, by the policy {scored.policy}", headers, rows, labels=1), *notes)
     print(f"\nScores: {scored.file}")
 
 
@@ -167,13 +168,20 @@ def _verdicts(results: Results) -> Iterable[str]:
 
 
 def _balance(results: Results) -> Iterable[str]:
-    for row in results.rows(
-        "select concat_ws(' = ', feature, level) as name, arm, smd from uplift__balance "
-        "where sample = 'raw' and smd is not null order by abs(smd) desc, name, arm limit 1"
-    ):
+    largest = {
+        sample: f"{row['smd']:+.3f}, on {row['name']} in {row['arm']}"
+        for sample in ("raw", "weighted")
+        for row in results.rows(
+            "select concat_ws(' = ', feature, level) as name, arm, smd from uplift__balance "
+            "where sample = ? and smd is not null order by abs(smd) desc, name, arm limit 1",
+            sample,
+        )
+    }
+    if "raw" in largest:
+        after = f" After weighting it is {largest['weighted']}." if "weighted" in largest else ""
         yield (
-            f"Balance: the largest standardised difference is {row['smd']:+.3f}, on "
-            f"{row['name']} in {row['arm']}. Under 0.1 either way is good."
+            f"Balance: the largest standardised difference is {largest['raw']}.{after} "
+            "Under 0.1 either way is good."
         )
 
 

@@ -58,7 +58,7 @@ union all
 
 select 'arms', arm, printf({{ uplift.literal(setting ~ " gives nothing for arm '%s'. Add it.") }}, arm)
 from arms
-where {{ amount }} is null and {{ is_needed }}
+where {{ amount }} is null and {{ is_needed }} and (select min(arm_id) from arms) = 0
 {% endfor %}
 
 union all

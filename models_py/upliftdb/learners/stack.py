@@ -66,8 +66,8 @@ def fit_stack(candidates: dict[str, np.ndarray], residuals: Residuals) -> Stack:
     names = [name for name, spread in zip(means, spreads, strict=True) if spread > least]
     weights: dict[str, float] = {}
     if names:
-        for to, at in enumerate(np.flatnonzero(spreads > least)):
-            columns[:, to] = columns[:, at]
+        for to, kept in enumerate(np.flatnonzero(spreads > least)):
+            columns[:, to] = columns[:, kept]
         columns = columns[:, : len(names)]
         found = _posterior_mean(columns, signal - constant * precision, precision, residuals.key)
         size = found * spreads[spreads > least]

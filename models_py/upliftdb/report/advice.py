@@ -23,6 +23,11 @@ def advice(results: Results) -> list[str]:
         lines += _lead(policies)
     elif any(row["policy"] == "targeted" for row in policies):
         lines.append("On the training rows, targeting did not clearly do better.")
+    moved = results.rows("select count(*) as n from uplift__audience where send_arm != best_arm")
+    if count := moved[0]["n"]:
+        lines.append(
+            f"To measure the campaign, the send list departs from this for a random {count:,} units."
+        )
     return lines if has_money else [*lines, "No costs are counted; add `economics` for profit."]
 
 
@@ -52,7 +57,8 @@ def _worth(results: Results, policy: Policy, has_money: bool) -> str:
     direction = "more" if goals(results)[policy["outcome"]] > 0 else "less"
     gain = f"{value} in profit" if has_money else f"{value} {direction} {policy['outcome']}"
     basis = "all rows" if prefix else "the test set"
-    return f"For {units:,} units that means {gain}{ends}, as measured on {basis}."
+    doubt = "" if (policy[f"{prefix}ci_lower"] or 0) > 0 else " The gain is not clearly above 0."
+    return f"For {units:,} units that means {gain}{ends}, as measured on {basis}.{doubt}"
 
 
 def _lead(policies: list[Policy]) -> list[str]:
