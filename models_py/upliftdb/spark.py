@@ -107,10 +107,7 @@ def session(folder: Path) -> Any:
         from pyspark.sql import SparkSession
     except ImportError:
         raise StudyError("The Spark engine needs: pip install 'upliftdb[spark]'") from None
-    # As in DuckDB, "a" in a study's SQL is a column. Spark would take it for text, and say nothing.
-    dialect = {"spark.sql.ansi.enabled": "true", "spark.sql.ansi.doubleQuotedIdentifiers": "true"}
-    builder = SparkSession.builder.enableHiveSupport()
-    builder = builder.config(map=dialect | {"spark.sql.session.timeZone": "UTC"})
+    builder = SparkSession.builder.enableHiveSupport().config("spark.sql.session.timeZone", "UTC")
     if not (SparkSession.getActiveSession() or "PYSPARK_GATEWAY_PORT" in os.environ):
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")

@@ -22,6 +22,7 @@ def churn(folder):
     return settings | {
         "source": "rows.parquet",
         "audience": {},
+        "where": """ "国" = 'JP' and "a""b" > -2 and "経路" != '"NA"' -- it's "text" """,
         "economics": settings["economics"] | {"budget": 2000},
     }
 
@@ -41,7 +42,9 @@ def confounded(folder):
 def comparable(table):
     table = table.drop(columns=OWN & set(table)).dropna(axis=1, how="all")
     table = table.astype(dict.fromkeys(table.select_dtypes(["number", "bool"]), float))
-    return table.loc[table.round(6).sort_values(list(table)).index].reset_index(drop=True)
+    return table.loc[
+        table.round(dict.fromkeys(table.select_dtypes(float), 6)).sort_values(list(table)).index
+    ].reset_index(drop=True)
 
 
 @pytest.mark.parametrize("make", [churn, confounded])

@@ -33,14 +33,14 @@
 
     step_{{ loop.index }} as (
         select *, (
-            {{ sql }}
+            {{ uplift.users_sql(sql) }}
         ) as {{ uplift.quote(name) }}
         from step_{{ loop.index0 }}
     )
     {%- endfor %}
 
     select *, cast((
-        {{ study.where or 'true' }}
+        {{ uplift.users_sql(study.where or 'true') }}
     ) as boolean) as _uplift_selected
     from step_{{ study.derive | length }}
 {% endmacro %}

@@ -17,6 +17,17 @@
 {%- endmacro %}
 
 
+{#- A study's own SQL, in which "a" is a column. dbt-spark turns ANSI mode off, and Spark would then
+    take it for text and say nothing. Strings, comments and backquoted names are passed over. -#}
+{% macro users_sql(sql) -%}
+    {%- set pattern = "('(?:[^'\\\\]|\\\\.)*'|`[^`]*`|--.*|/\\*[\\s\\S]*?\\*/|" ~ '"(?:[^"]|"")*")' -%}
+    {%- for part in modules.re.split(pattern, sql) -%}
+        {%- set is_name = target.type == 'spark' and loop.index is even and part.startswith('"') -%}
+        {{ uplift.quote(part[1:-1] | replace('""', '"')) if is_name else part }}
+    {%- endfor -%}
+{%- endmacro %}
+
+
 {% macro matches(text, pattern) -%}
     {{ 'regexp_like' if target.type == 'spark' else 'regexp_matches' -}}
     ({{ text }}, {{ uplift.literal(pattern) }})
