@@ -12,7 +12,7 @@ import yaml
 
 import upliftdb
 from studies import plain_table, study, uplift
-from upliftdb import StudyError
+from upliftdb import StudyError, pipeline
 from upliftdb.workspace import workspace
 
 
@@ -160,3 +160,12 @@ def test_the_files_can_be_made_again_from_the_database(out):
     shutil.rmtree(out / "parquet")
     assert uplift("export", out).returncode == 0
     assert published(out) == before
+
+
+def test_a_query_that_cannot_spill_gets_more_memory(out, monkeypatch):
+    limits = {1: "1MB", 4: "1GB"}
+    monkeypatch.setattr(pipeline, "memory_limit", lambda columns, source, times: limits[times])
+    assert len(upliftdb.run(settings(out), out).table("runs")) == 2
+    limits[4] = "1MB"
+    with pytest.raises(StudyError, match="raise UPLIFT_MEMORY_LIMIT"):
+        upliftdb.run(settings(out), out)

@@ -38,12 +38,12 @@ def connect(
     return database
 
 
-def memory_limit(columns: int = 20, source: Path | None = None) -> str:
+def memory_limit(columns: int = 20, source: Path | None = None, times: int = 1) -> str:
     """What DuckDB may hold before it spills: each thread needs room for a block of wide rows."""
     files = [] if source is None else [source, *source.rglob("*")]
     size = sum(file.stat().st_size for file in files if file.is_file())
-    megabytes = cpu_count() * (175 + 4 * columns) + min(size >> 20, 1000)
-    return os.environ.get("UPLIFT_MEMORY_LIMIT", f"{megabytes}MB")
+    megabytes = cpu_count() * (250 + 4 * columns) + min(size >> 20, 1000)
+    return os.environ.get("UPLIFT_MEMORY_LIMIT", f"{times * megabytes}MB")
 
 
 def attach(database: duckdb.DuckDBPyConnection, file: Path, name: str, read_only: bool) -> None:

@@ -48,9 +48,7 @@ def run(
             write_frame(frame, settings.source.path)
             _check_header(settings)
         build = scratch / "build.duckdb"
-        limit = memory_limit(len(settings.columns()), settings.source.file)
-        env = {"UPLIFT_MEMORY_LIMIT": limit}
-        nodes = dbt_runner.build("tag:uplift_train", settings, build, progress, env)
+        nodes, limit = _build(settings, build, progress)
         _raise_failed_checks(build, nodes)
         dbt_runner.raise_failure(nodes)
         if progress:
@@ -96,6 +94,18 @@ def resolve(study: StudyLike) -> tuple[Study, Any]:
 
 def output_folder(study: Study, out: str | os.PathLike[str] | None) -> Path:
     return Path(out or Path("build") / study.name).expanduser().resolve()
+
+
+def _build(study: Study, build: Path, progress: Progress | None) -> tuple[list[Any], str]:
+    """The result of each node, and the memory limit that served. Not every query can spill."""
+    limits = (memory_limit(len(study.columns()), study.source.file, times) for times in (1, 4))
+    for limit in dict.fromkeys(limits):
+        build.unlink(missing_ok=True)
+        env = {"UPLIFT_MEMORY_LIMIT": limit}
+        nodes = dbt_runner.build("tag:uplift_train", study, build, progress, env)
+        if not any("Out of Memory Error" in (node.message or "") for node in nodes):
+            break
+    return nodes, limit
 
 
 def _check_header(study: Study) -> None:

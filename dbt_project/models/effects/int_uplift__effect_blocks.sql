@@ -2,6 +2,8 @@
 -- plus each arm's weighted mean residual. These are its sums by block.
 {% set study = uplift.study() %}
 {% set is_observational = study.design == 'observational' %}
+{# Blocks that are already pools are pooled further, so that their sums stay in memory. #}
+{% set is_exact = uplift.fetch(ref('uplift', 'int_uplift__ranked_groups'), 'block_id', 'limit 1') %}
 {% set estimators = [] %}
 {% for estimand in ['ate', 'att', 'atc'] if estimand == 'ate' or is_observational or study.treatment.assignment_probability %}
     {% for method in ['regression', 'ipw', 'aipw'] + ['stratified'] * is_observational %}
@@ -22,7 +24,7 @@ terms as (
         arm_id,
         estimand,
         method,
-        block_id,
+        block_id % {{ 100000 if is_exact else 2000 }} as block_id,
         is_treated,
         y,
         cast({{ uplift.is_target() }} as int) as target,

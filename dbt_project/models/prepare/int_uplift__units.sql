@@ -19,8 +19,8 @@ select
         is_marked_test, ranked.is_test, split_key < {{ uplift.number(study.test_split.share) }} * power(2, 60)
     ) as is_test,
     coalesce(ranked.fold_key, accounted.fold_key) as fold_key,
-    cast(coalesce(ranked.block_id, split_key % 10000) as int) as block_id,
-    case when cluster is not null then cast(coalesce(ranked.block_id, split_key % 10000) as int) end as cluster_id
+    cast(coalesce(ranked.block_id, split_key % 100000) as int) as block_id,
+    case when cluster is not null then cast(coalesce(ranked.block_id, split_key % 100000) as int) end as cluster_id
 from {{ ref('uplift', 'int_uplift__accounted_rows') }} as accounted
 left join {{ ref('uplift', 'int_uplift__ranked_groups') }} as ranked using (split_key)
 where reason = 'used'

@@ -55,7 +55,7 @@ class DuckDBRelation:
         return load(open_batches(name, other.schema, other._batches), wanted)
 
     def _query(self, columns: Sequence[str] = ()) -> Any:
-        query = self.session.cursor().sql(self.sql)
+        query = self.session.cursor().execute("set enable_progress_bar = false").sql(self.sql)
         return query.select(*map(quote, columns)) if columns else query
 
     def _batches(self, columns: Sequence[str] = ()) -> Iterator[pa.RecordBatch]:
