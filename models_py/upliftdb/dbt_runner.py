@@ -116,9 +116,10 @@ def raise_failure(results: list[Any]) -> None:
             raise StudyError(remedy)
         if result.node.name in _USER_SQL:
             reason = message.split("\n", 1)[-1].split("LINE ")[0].split("Candidate bindings")[0]
-            hint = " Put double quotes round names with spaces or signs." * ("Parser" in reason)
             reason = " ".join(reason.split()).rstrip(".!")
-            raise StudyError(f"The SQL in `where` or `derive` fails: {reason}.{hint}")
+            if "Parser" in reason:
+                reason += ". Put double quotes round names with spaces or signs"
+            raise StudyError(f"The SQL in `where` or `derive` fails: {reason}.")
         raise RuntimeError(f"{result.node.name} failed: {message}")
 
 

@@ -73,8 +73,8 @@ def draft(source: Source) -> str:
     levels = treatment.levels
     named = [level for pattern in (_CONTROL, _OFF) for level in levels if pattern.search(level)]
     others = [column for column in columns if column is not treatment]
-    unique = [c for c in others if c.text.nunique() == len(c.text)]
-    ids = [c for pattern in (_ID, _SERIAL) for c in unique if pattern.search(c.name)]
+    named_as_ids = [c for pattern in (_ID, _SERIAL) for c in others if pattern.search(c.name)]
+    ids = [c for c in named_as_ids if c.text.nunique() == len(c.text)]
     others = [column for column in others if column not in ids[:1]]
     numeric = [c for c in others if c.numbers is not None and not _ID.search(c.name)]
     outcomes = [c for c in numeric if _OUTCOME.search(c.name) and not _EARLIER.search(c.name)]
