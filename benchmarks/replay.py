@@ -7,11 +7,11 @@ import duckdb
 import numpy as np
 import pandas as pd
 
-from upliftdb import dbt_runner
-from upliftdb.database import attach
+from upliftdb.engines import dbt_runner
+from upliftdb.engines.database import attach
 from upliftdb.steps import STEPS, step
 from upliftdb.steps.relations import DuckDBRelation
-from upliftdb.study_file import parse_study
+from upliftdb.study.file import parse_study
 
 
 def settings_for(table, **more):

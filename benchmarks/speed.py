@@ -15,7 +15,7 @@ from benchmarks import peers, replay
 from benchmarks.accuracy import rmse
 from benchmarks.common import WORK, arm_numbers, show, timed
 from upliftdb.learners import LearnerSet, UpliftForest
-from upliftdb.matching import match
+from upliftdb.learners.matching import match
 from upliftdb.simulate import feature_names, simulate
 
 

@@ -13,8 +13,11 @@ models:
     +file_format: parquet
     staging: {+tags: [uplift_train]}
     prepare: {+tags: [uplift_train]}
+    checks: {+tags: [uplift_train]}
     fit: {+tags: [uplift_train]}
     evaluate: {+tags: [uplift_train]}
     effects: {+tags: [uplift_train]}
+    explain: {+tags: [uplift_train]}
     decide: {+tags: [uplift_train]}
+    run: {+tags: [uplift_train]}
     score: {+tags: [uplift_score]}

@@ -7,6 +7,7 @@ from pathlib import Path
 import yaml
 
 MODELS = Path(__file__).parents[1] / "dbt_project/models"
+FOLDERS = ("prepare", "checks", "effects", "evaluate", "explain", "decide", "score", "run")
 INTRODUCTION = """# Tables
 
 <!-- Generated from the dbt YAML by `make docs`. -->
@@ -24,8 +25,8 @@ def page():
         re.findall(r"\{% docs (\w+) %\}(.*?)\{% enddocs", (MODELS / "columns.md").read_text())
     )
     lines = [INTRODUCTION]
-    for folder in ("prepare", "fit", "evaluate", "effects", "decide", "score"):
-        for model in yaml.safe_load((MODELS / folder / f"_{folder}.yml").read_text())["models"]:
+    for file in (file for folder in FOLDERS for file in sorted((MODELS / folder).rglob("_*.yml"))):
+        for model in yaml.safe_load(file.read_text()).get("models", []):
             lines += [
                 f"## {model['name']}\n",
                 _escaped(model["description"]),

@@ -168,7 +168,7 @@ def test_the_wheel_works_outside_the_checkout(repository, tmp_path):
     (tmp_path / "study.yml").write_text(json.dumps(study("data.csv", "arm", "control", ["y"])))
     env = os.environ | {"PYTHONPATH": str(site), "XDG_CACHE_HOME": str(tmp_path / "cache")}
     where = subprocess.check_output(
-        [sys.executable, "-c", "from upliftdb.dbt_runner import *; print(PROJECT)"],
+        [sys.executable, "-c", "from upliftdb.engines.dbt_runner import *; print(PROJECT)"],
         env=env,
         text=True,
     )

@@ -11,7 +11,7 @@ import yaml
 
 from studies import ROOT, plain_table
 from upliftdb import cli
-from upliftdb.study_file import parse_study, read_study
+from upliftdb.study.file import parse_study, read_study
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -62,7 +62,7 @@ def test_every_study_shown_is_valid():
 def test_every_command_and_link_shown_exists():
     lines = [line.split("#")[0] for block in blocks("sh") for line in block.splitlines()]
     for line in (line for line in lines if line.startswith("uplift ")):
-        cli._parser().parse_args(shlex.split(re.split(" > | -- ", line)[0])[1:])
+        cli.commands._parser().parse_args(shlex.split(re.split(" > | -- ", line)[0])[1:])
     makefile = (ROOT / "Makefile").read_text()
     for page in PAGES:
         for target in re.findall(r"(?:^|`)make ([a-z-]+)", page.read_text(), re.M):

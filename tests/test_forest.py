@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from upliftdb.forest.binning import Bins
-from upliftdb.forest.ensemble import Forest, Shape
-from upliftdb.forest.splitting import CRITERIA, PRIOR_ROWS
 from upliftdb.learners import UpliftForest
+from upliftdb.learners.forest.binning import Bins
+from upliftdb.learners.forest.ensemble import Forest, Shape
+from upliftdb.learners.forest.splitting import CRITERIA, PRIOR_ROWS
 
 
 def sample(rows=1500, seed=0):

@@ -14,7 +14,7 @@ from sklift.models import TwoModels
 
 from benchmarks import replay
 from studies import ROOT
-from upliftdb.study_file import read_settings
+from upliftdb.study.file import read_settings
 
 EXAMPLE = ROOT / "examples/hillstrom"
 

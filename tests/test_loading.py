@@ -7,7 +7,7 @@ import pytest
 from upliftdb import StudyError
 from upliftdb.loading import load, open_source
 from upliftdb.loading.header import Wanted
-from upliftdb.study_sections import Source
+from upliftdb.study.sections import Source
 
 CLEAN = "id,arm,spend\n007,control,2.5\n#1,mail,\n12345678901234567890,mail,3\n"
 EXPECTED = [["007", "control", "2.5"], ["#1", "mail", ""], ["12345678901234567890", "mail", "3"]]

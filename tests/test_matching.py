@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from upliftdb.matching import match
+from upliftdb.learners.matching import match
 
 
 def naive_pairs(log_odds, is_treated, ratio, replace, caliper):

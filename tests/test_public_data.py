@@ -3,7 +3,7 @@ import pytest
 
 from benchmarks import replay
 from studies import ROOT, plain_table, study, uplift
-from upliftdb.study_file import read_settings
+from upliftdb.study.file import read_settings
 
 IMPROVED = {"improved": "left(radiologic_6m, 1) in ('5', '6')"}
 INFORMATION = ["AGE", "N_OPEN_REV_ACTS", "TOT_HI_CRDT_CRDT_LMT"]

@@ -13,7 +13,7 @@ import yaml
 import upliftdb
 from studies import plain_table, study, uplift
 from upliftdb import StudyError, pipeline
-from upliftdb.workspace import workspace
+from upliftdb.engines.workspace import workspace
 
 
 def settings(folder, **more):

@@ -5,7 +5,7 @@ import pytest
 import upliftdb
 from studies import CHURN_ARMS, churn_table, uplift
 from upliftdb import StudyError
-from upliftdb.study_file import read_settings
+from upliftdb.study.file import read_settings
 
 
 def new_rows():

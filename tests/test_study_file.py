@@ -1,7 +1,7 @@
 import pytest
 
 from upliftdb import StudyError
-from upliftdb.study_file import read_study
+from upliftdb.study.file import read_study
 
 STUDY = "name: a\nsource: a.csv\ntreatment: {column: arm, control: No}\noutcomes: y\n"
 

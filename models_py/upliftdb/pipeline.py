@@ -7,18 +7,19 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from upliftdb import dbt_runner, exports, store
-from upliftdb.database import connect, memory_limit
-from upliftdb.dbt_runner import Progress
+from upliftdb.engines import dbt_runner
+from upliftdb.engines.database import connect, memory_limit
+from upliftdb.engines.dbt_runner import Progress
+from upliftdb.engines.workspace import workspace
 from upliftdb.errors import StudyError, raise_findings
 from upliftdb.loading import open_source
 from upliftdb.loading.header import Wanted
 from upliftdb.loading.stored import write_frame
-from upliftdb.publishing import publish, refuse_to_overwrite
-from upliftdb.results import Results
-from upliftdb.study import Study
-from upliftdb.study_file import parse_study, read_study
-from upliftdb.workspace import workspace
+from upliftdb.results import exports, store
+from upliftdb.results.publishing import publish, refuse_to_overwrite
+from upliftdb.results.reader import Results
+from upliftdb.study.file import parse_study, read_study
+from upliftdb.study.schema import Study
 
 StudyLike = str | os.PathLike[str] | Mapping[str, Any] | Study
 _FRAME_FILE = "DataFrame.parquet"

@@ -8,15 +8,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from upliftdb import dbt_runner, store
-from upliftdb.database import attach, connect, literal, memory_limit
+from upliftdb.engines import dbt_runner
+from upliftdb.engines.database import attach, connect, literal, memory_limit
+from upliftdb.engines.workspace import explained_write_errors
 from upliftdb.errors import StudyError
-from upliftdb.exports import write_csv
 from upliftdb.pipeline import StudyLike, output_folder, resolve
-from upliftdb.results import DATABASE, PREFIX
-from upliftdb.study import Study
-from upliftdb.study_sections import Source
-from upliftdb.workspace import explained_write_errors
+from upliftdb.results import store
+from upliftdb.results.exports import write_csv
+from upliftdb.results.reader import DATABASE, PREFIX
+from upliftdb.study.schema import Study
+from upliftdb.study.sections import Source
 
 
 @dataclass(frozen=True)

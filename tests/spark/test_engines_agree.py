@@ -6,9 +6,9 @@ import pytest
 import upliftdb
 from benchmarks.replay import settings_for
 from studies import churn_table, write_churn
+from upliftdb.engines.spark import run_on_spark, session
 from upliftdb.simulate import simulate
-from upliftdb.spark import run_on_spark, session
-from upliftdb.study_file import parse_study, read_settings
+from upliftdb.study.file import parse_study, read_settings
 
 # The run's own details, and the hold-back, whose salt comes from an engine's own hash.
 OWN = {"run_id", "salt", "send_arm", "assignment_probability"}

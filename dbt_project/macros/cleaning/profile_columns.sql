@@ -1,4 +1,4 @@
-{#- How to read each column of `source` that the study types (upliftdb.plan has the readings).
+{#- How to read each column of `source` that the study types (upliftdb.study.plan has the readings).
     For new rows, `trained` is the training data's profile: its kinds hold, and it breaks ties. -#}
 {% macro profile_columns(source, study, trained=none) %}
     {%- set names, columns = [], [] -%}

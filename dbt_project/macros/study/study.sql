@@ -1,4 +1,4 @@
-{#- The validated study (upliftdb.plan). It is read from a table, so Jinja never renders its text.
+{#- The validated study (upliftdb.study.plan). It is read from a table, so Jinja never renders its text.
     Before that table exists, as in `dbt compile`, an empty study stands in. -#}
 {% macro study(model='stg_uplift__study') %}
     {%- for row in uplift.fetch(ref('uplift', model), 'plan') -%}

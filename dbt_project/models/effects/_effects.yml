@@ -56,43 +56,23 @@ models:
       - name: e_value_interval
         description: The same, to bring the interval to 0.
 
-  - name: uplift__segments
-    description: One row per outcome, arm, feature and level or band, on all rows.
+  - name: uplift__naive
+    description: "One row per outcome and arm: the plain difference in means, on all rows."
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
       - {name: outcome, description: "{{ doc('uplift_outcome') }}"}
       - {name: arm, description: "{{ doc('uplift_arm') }}"}
-      - {name: feature, description: "{{ doc('uplift_feature') }}"}
-      - name: level
-        description: The level, value or range.
-      - name: level_order
-        description: Sorts the levels of a feature.
       - {name: n_treated, description: "{{ doc('uplift_n_treated') }}"}
       - {name: n_control, description: "{{ doc('uplift_n_control') }}"}
+      - name: mean_treated
+        description: Mean outcome of the treated.
+      - name: mean_control
+        description: Mean outcome of the controls.
       - name: uplift
-        description: Treated mean less control mean; weighted and adjusted in an observational study.
+        description: mean_treated less mean_control.
       - {name: se, description: "{{ doc('uplift_se') }}"}
       - {name: ci_lower, description: "{{ doc('uplift_ci_lower') }}"}
       - {name: ci_upper, description: "{{ doc('uplift_ci_upper') }}"}
-      - name: adjusted_p_value
-        description: Two-sided, times the number of this outcome and arm's segments; NULL under 20 units an arm.
-      - name: direction
-        description: positive (toward the goal), negative or unclear.
-
-  - name: uplift__simpson
-    description: "One row per outcome, arm and feature: whether the difference reverses within that feature."
-    columns:
-      - {name: study, description: "{{ doc('uplift_study') }}"}
-      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
-      - {name: outcome, description: "{{ doc('uplift_outcome') }}"}
-      - {name: arm, description: "{{ doc('uplift_arm') }}"}
-      - {name: feature, description: "{{ doc('uplift_feature') }}"}
-      - name: crude
-        description: The plain difference in means.
-      - name: adjusted
-        description: The size-weighted mean of the differences within the feature's levels or bands.
-      - name: is_reversed
-        description: Whether their signs are opposite.
-      - name: is_flagged
-        description: Reversed, and the crude interval excludes 0.
+      - name: p_value
+        description: Two-sided, for no difference.

@@ -10,7 +10,7 @@ import numpy as np
 
 from upliftdb.errors import StudyError
 from upliftdb.learners import links
-from upliftdb.parallel import in_threads, thread_count
+from upliftdb.learners.parallel import in_threads, thread_count
 
 _REPEATABLE = {"deterministic": True, "force_row_wise": True, "verbosity": -1}
 _BINNING = {"max_bin": 127, "feature_pre_filter": False, "bin_construct_sample_cnt": 10_000}

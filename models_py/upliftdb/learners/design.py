@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from upliftdb.storage import storable
+from upliftdb.learners.serialisation import storable
 
 _ROWS_EXAMINED = 50_000
 _MOST_LEVEL_TERMS = 300

@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import lasso_path
 
 from upliftdb.learners import links
-from upliftdb.parallel import slices
+from upliftdb.learners.parallel import slices
 
 _PENALTIES = np.geomspace(1, 0.002, 22)
 

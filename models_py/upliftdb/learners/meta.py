@@ -10,7 +10,7 @@ from upliftdb.learners import links
 from upliftdb.learners.boosting import Trees
 from upliftdb.learners.regressor import Fitter, Recipe, Regressor
 from upliftdb.learners.sample import Inputs
-from upliftdb.storage import storable
+from upliftdb.learners.serialisation import storable
 
 _SMALL_TREES = Trees(leaves=5, rate=0.05, leaf_share=0.02)
 EFFECT = Recipe(linear=True, trees=_SMALL_TREES, bends=True)

@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from upliftdb.forest.binning import Bins
-from upliftdb.forest.ensemble import Shape
 from upliftdb.learners import meta
+from upliftdb.learners.forest.binning import Bins
+from upliftdb.learners.forest.ensemble import Shape
 from upliftdb.learners.meta import Comparison, Effect, Pair
 from upliftdb.learners.nuisance import Means, OutcomeModels
 from upliftdb.learners.regressor import Fitter
 from upliftdb.learners.sample import Inputs, Sample, fold_parts
+from upliftdb.learners.serialisation import storable
 from upliftdb.learners.stack import Residuals, Stack, fit_stack
 from upliftdb.learners.trees import CalibratedForest, SingleTree, TreeData, readable_shape
-from upliftdb.storage import storable
 
 _IN_STACK = ("s", "t", "x", "r", "dr", "forest")
 

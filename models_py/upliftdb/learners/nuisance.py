@@ -10,7 +10,7 @@ from upliftdb.learners.boosting import Trees
 from upliftdb.learners.links import Link, link_for
 from upliftdb.learners.regressor import Fitter, Recipe, Regressor
 from upliftdb.learners.sample import Inputs, Sample, by_fold
-from upliftdb.storage import storable
+from upliftdb.learners.serialisation import storable
 
 OUTCOME = Recipe(linear=True, trees=Trees(leaves=10, rate=0.08, leaf_share=0.004), bends=True)
 PROPENSITY = Recipe(linear=True, trees=Trees(leaves=6, rate=0.08, leaf_share=0.01), bends=True)

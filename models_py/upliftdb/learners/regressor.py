@@ -15,9 +15,9 @@ import numpy as np
 
 from upliftdb.learners import boosting, lasso, links
 from upliftdb.learners.boosting import Binned, Trees
+from upliftdb.learners.parallel import thread_count
 from upliftdb.learners.sample import NEW, Inputs, Sample
-from upliftdb.parallel import thread_count
-from upliftdb.storage import storable
+from upliftdb.learners.serialisation import storable
 
 
 @dataclass(frozen=True)

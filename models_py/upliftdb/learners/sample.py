@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from upliftdb.learners.design import Design
-from upliftdb.parallel import slices
+from upliftdb.learners.parallel import slices
 
 # The key of a row that no model was fitted on.
 NEW = -1

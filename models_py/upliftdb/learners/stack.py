@@ -13,7 +13,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 from upliftdb.learners.sample import NEW
-from upliftdb.storage import storable
+from upliftdb.learners.serialisation import storable
 
 _DRAWS = 20_000
 _CHANCE_OF_NOTHING = 0.5

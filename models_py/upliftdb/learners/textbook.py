@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from upliftdb.learners.lasso import linear_score
-from upliftdb.storage import storable
+from upliftdb.learners.serialisation import storable
 
 
 def fit_log_odds(terms: np.ndarray, arm: np.ndarray, n_arms: int) -> np.ndarray:

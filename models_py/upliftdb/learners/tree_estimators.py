@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from upliftdb.forest.binning import Bins
-from upliftdb.forest.ensemble import Shape
-from upliftdb.forest.splitting import CRITERIA
 from upliftdb.learners.base import Learner, Training
 from upliftdb.learners.boosting import Trees
 from upliftdb.learners.design import Design
+from upliftdb.learners.forest.binning import Bins
+from upliftdb.learners.forest.ensemble import Shape
+from upliftdb.learners.forest.splitting import CRITERIA
 from upliftdb.learners.links import link_for
 from upliftdb.learners.regressor import Fitter, Recipe
 from upliftdb.learners.sample import NEW, batches

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from upliftdb.errors import StudyError
-from upliftdb.forest.binning import Bins
-from upliftdb.forest.ensemble import Forest, Shape
+from upliftdb.learners.forest.binning import Bins
+from upliftdb.learners.forest.ensemble import Forest, Shape
 from upliftdb.learners.sample import NEW
+from upliftdb.learners.serialisation import storable
 from upliftdb.learners.stack import Residuals, fit_stack
-from upliftdb.storage import storable
 
 _ROWS_TO_CALIBRATE = 100_000
 

@@ -12,7 +12,7 @@ from upliftdb.errors import StudyError
 from upliftdb.loading import stored, text, workbook
 from upliftdb.loading.header import Wanted
 from upliftdb.loading.table import RawTable
-from upliftdb.study_sections import Source
+from upliftdb.study.sections import Source
 
 MAX_CELL_BYTES = 100_000
 

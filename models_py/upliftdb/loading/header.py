@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from upliftdb.errors import StudyError, listing, suggestion
-from upliftdb.study import Study
+from upliftdb.study.schema import Study
 
 ROWS_SEARCHED = 100
 MAX_COLUMNS = 20_000

@@ -10,7 +10,7 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from upliftdb.database import connect, quote
+from upliftdb.engines.database import connect, quote
 from upliftdb.errors import StudyError
 from upliftdb.loading.table import Chunk, RawTable
 

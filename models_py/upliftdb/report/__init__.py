@@ -11,7 +11,7 @@ import jinja2
 
 from upliftdb.report.answers import answers
 from upliftdb.report.tables import report_tables
-from upliftdb.results import Results
+from upliftdb.results.reader import Results
 
 _FOLDER = Path(__file__).parent
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from upliftdb.formatting import number
+from upliftdb.report.formatting import number
 from upliftdb.report.wording import arm_name, between, goals, has_prices
-from upliftdb.results import Results
+from upliftdb.results.reader import Results
 
 Policy = dict[str, Any]
 

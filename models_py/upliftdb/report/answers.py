@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any, Literal, NamedTuple
 
-from upliftdb.formatting import number
 from upliftdb.report.advice import advice
+from upliftdb.report.formatting import number
 from upliftdb.report.wording import arm_name, between, goals, settings, some
-from upliftdb.results import Results
+from upliftdb.results.reader import Results
 
 _ABOUT = {"ate": "", "att": " among those treated", "atc": " among those not treated"}
 

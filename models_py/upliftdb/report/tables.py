@@ -6,7 +6,7 @@ import json
 from typing import Any
 
 from upliftdb.report.wording import LATEST_RUN, has_prices
-from upliftdb.results import Results
+from upliftdb.results.reader import Results
 
 # The report lets the reader choose among this many pairs of outcome and arm.
 MOST_COMPARISONS = 40

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from upliftdb.formatting import number
-from upliftdb.results import Results
+from upliftdb.report.formatting import number
+from upliftdb.results.reader import Results
 
 LATEST_RUN = "from uplift__runs where run_id = (select run_id from uplift__naive limit 1)"
 _MOST_LINES = 6

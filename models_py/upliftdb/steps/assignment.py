@@ -13,13 +13,13 @@ from scipy.special import softmax
 
 from upliftdb.learners.design import Design
 from upliftdb.learners.lasso import linear_score
+from upliftdb.learners.matching import match
 from upliftdb.learners.nuisance import Propensity
 from upliftdb.learners.sample import NEW, batches
+from upliftdb.learners.serialisation import from_json, storable, to_json
 from upliftdb.learners.textbook import fit_log_odds
-from upliftdb.matching import match
 from upliftdb.steps.relations import Relation, features, first_row, numbers
 from upliftdb.steps.sampling import Rows
-from upliftdb.storage import from_json, storable, to_json
 
 _CARRIED = {"row_id": pa.int64(), "given_arm": pa.int32(), "draw": pa.float64()}
 _ESTIMATES = ["p_treated", "p_control", "logistic_p_treated", "logistic_p_control", "log_odds"]

@@ -11,17 +11,17 @@ import numpy as np
 import pyarrow as pa
 
 from upliftdb.errors import raise_findings
-from upliftdb.forest.ensemble import Shape
 from upliftdb.learners.design import Design
+from upliftdb.learners.forest.ensemble import Shape
 from upliftdb.learners.model import Settings, UpliftModel
 from upliftdb.learners.nuisance import Propensity
 from upliftdb.learners.sample import Sample, batches, by_fold
+from upliftdb.learners.serialisation import from_json, storable, to_json
 from upliftdb.learners.textbook import Regressions
 from upliftdb.steps.assignment import Assignment
 from upliftdb.steps.relations import Relation, first_row, numbers
 from upliftdb.steps.sampling import Rows
 from upliftdb.steps.tree_rules import Vocabulary, describe_tree
-from upliftdb.storage import from_json, storable, to_json
 
 _PARTS = pa.schema(
     {"part": pa.string()}

@@ -10,10 +10,10 @@ import pyarrow as pa
 
 from upliftdb.errors import StudyError, listing
 from upliftdb.loading.header import Wanted
-from upliftdb.plan import plan
 from upliftdb.steps.reading import read, requested_study, study_row
 from upliftdb.steps.relations import Relation, first_row
-from upliftdb.study import Study, identifiers
+from upliftdb.study.plan import plan
+from upliftdb.study.schema import Study, identifiers
 
 # The settings that may differ from those that the model was trained with.
 _FREE: dict[str, Any] = {

@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 from upliftdb.errors import raise_findings
 from upliftdb.learners.model import UpliftModel
 from upliftdb.learners.sample import NEW, batches
+from upliftdb.learners.serialisation import from_json
 from upliftdb.steps.assignment import keys
 from upliftdb.steps.fitting import FittedStudy
 from upliftdb.steps.relations import Relation, features, numbers
-from upliftdb.storage import from_json
 
 _UNIT = ["row_id", "unit_id", "cluster", "draw", "unit_value"]
 _DESIGN = ["given_arm", "is_test", "block_id", "cluster_id", "logged_probability"]

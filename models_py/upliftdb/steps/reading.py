@@ -15,11 +15,11 @@ import pyarrow as pa
 from upliftdb.errors import StudyError
 from upliftdb.loading import load, open_source
 from upliftdb.loading.header import Wanted
-from upliftdb.plan import plan
 from upliftdb.steps.relations import Relation, first_row
-from upliftdb.study import Study
-from upliftdb.study_file import parse_study, read_study
-from upliftdb.study_sections import Source
+from upliftdb.study.file import parse_study, read_study
+from upliftdb.study.plan import plan
+from upliftdb.study.schema import Study
+from upliftdb.study.sections import Source
 
 _LIBRARIES = ("upliftdb", "duckdb", "dbt-core", "lightgbm", "numba", "numpy", "scikit-learn")
 
@@ -44,7 +44,7 @@ def requested_study(request: dict[str, Any]) -> Study:
         raise StudyError("The uplift package needs a study under vars.uplift.studies.")
     if request["study_file"]:
         return read_study(Path(request["study_file"]))
-    from upliftdb.demo import write_demo
+    from upliftdb.study.demo import write_demo
 
     return read_study(write_demo(Path("target")))
 

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 import pyarrow as pa
 
-from upliftdb.database import quote
+from upliftdb.engines.database import quote
 from upliftdb.loading import load
 from upliftdb.loading.header import Wanted
 from upliftdb.loading.stored import open_batches

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from upliftdb.database import literal, quote
-from upliftdb.forest.ensemble import Forest
+from upliftdb.engines.database import literal, quote
+from upliftdb.learners.forest.ensemble import Forest
 from upliftdb.steps.relations import Relation
 
 

@@ -7,11 +7,20 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from upliftdb.forest.binning import Bins
-from upliftdb.forest.growing import Data, Limits, Tree, descend, draw, estimate, grow, rows_drawn
-from upliftdb.forest.splitting import CRITERIA
-from upliftdb.parallel import in_threads, slices
-from upliftdb.storage import storable
+from upliftdb.learners.forest.binning import Bins
+from upliftdb.learners.forest.growing import (
+    Data,
+    Limits,
+    Tree,
+    descend,
+    draw,
+    estimate,
+    grow,
+    rows_drawn,
+)
+from upliftdb.learners.forest.splitting import CRITERIA
+from upliftdb.learners.parallel import in_threads, slices
+from upliftdb.learners.serialisation import storable
 
 # Of the clusters, a tree chooses its splits on the first share and its leaf values on the next.
 _SPLITTING, _IN_BAG = 0.35, 0.7

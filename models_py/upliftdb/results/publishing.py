@@ -9,10 +9,10 @@ from typing import Any
 
 import duckdb
 
-from upliftdb import exports, store
-from upliftdb.database import attach, connect, literal, quote
+from upliftdb.engines.database import attach, connect, literal, quote
 from upliftdb.errors import StudyError
-from upliftdb.results import DATABASE, PREFIX, Results
+from upliftdb.results import exports, store
+from upliftdb.results.reader import DATABASE, PREFIX, Results
 
 _KEPT = "results.new.duckdb"
 _VIEWS = ("uplift__scores",)

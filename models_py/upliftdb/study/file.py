@@ -12,8 +12,8 @@ from pydantic import BaseModel, ValidationError
 
 from upliftdb.errors import StudyError, listing, suggestion
 from upliftdb.loading.text import detect_encoding
-from upliftdb.study import Study
-from upliftdb.study_sections import Source
+from upliftdb.study.schema import Study
+from upliftdb.study.sections import Source
 
 
 class _TextLoader(yaml.SafeLoader):

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from upliftdb.parallel import in_threads, slices
-from upliftdb.storage import storable
+from upliftdb.learners.parallel import in_threads, slices
+from upliftdb.learners.serialisation import storable
 
 BINS = 64
 # Holds gaps, and the levels of a category that are rare or new.

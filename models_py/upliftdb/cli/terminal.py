@@ -11,11 +11,11 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from upliftdb.formatting import interval, number
 from upliftdb.report.advice import advice
-from upliftdb.results import Results
+from upliftdb.report.formatting import interval, number
+from upliftdb.results.reader import Results
 from upliftdb.scoring import Scored
-from upliftdb.study import Study
+from upliftdb.study.schema import Study
 
 # Each step, by the model that starts it.
 _STEPS = {

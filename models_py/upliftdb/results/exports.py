@@ -6,9 +6,9 @@ from pathlib import Path
 
 import duckdb
 
-from upliftdb.database import connect, literal, quote
+from upliftdb.engines.database import connect, literal, quote
 from upliftdb.report import write_report
-from upliftdb.results import PREFIX, Results
+from upliftdb.results.reader import PREFIX, Results
 
 FILES = ("audience.csv", "report.html")
 # Says that the files above are a run's own, even if results.duckdb has been deleted.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import duckdb
 
-from upliftdb.database import attach, quote
+from upliftdb.engines.database import attach, quote
 from upliftdb.errors import StudyError
 
 FORMAT_VERSION = 1

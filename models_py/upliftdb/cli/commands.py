@@ -9,10 +9,11 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from upliftdb import pipeline, scoring, terminal
+from upliftdb import pipeline, scoring
+from upliftdb.cli import terminal
 from upliftdb.errors import StudyError
-from upliftdb.study import Study
-from upliftdb.study_file import parse_source, read_study
+from upliftdb.study.file import parse_source, read_study
+from upliftdb.study.schema import Study
 
 
 def command() -> int:
@@ -96,7 +97,7 @@ def _place(options: argparse.Namespace) -> dict[str, str | None]:
 
 
 def _init(options: argparse.Namespace) -> None:
-    from upliftdb.drafting import draft
+    from upliftdb.study.drafting import draft
 
     sys.stdout.buffer.write(draft(parse_source(_place(options))).encode())
 
@@ -108,7 +109,7 @@ def _run(options: argparse.Namespace) -> None:
             study.source, "database" if study.source.table else "path", options.source.resolve()
         )
     if options.engine == "spark":
-        from upliftdb.spark import run_on_spark
+        from upliftdb.engines.spark import run_on_spark
 
         schema = run_on_spark(study, options.out, progress=terminal.StepPrinter())
         print(f"The tables are in Spark's schema {schema}.")
@@ -123,7 +124,7 @@ def _score(options: argparse.Namespace) -> None:
 
 
 def _demo(options: argparse.Namespace) -> None:
-    from upliftdb.demo import write_demo
+    from upliftdb.study.demo import write_demo
 
     out = options.out or Path("build/demo")
     _run_and_summarise(read_study(write_demo(out)), out)

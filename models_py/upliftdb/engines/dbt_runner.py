@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from upliftdb.engines.manifest_cache import cached_manifest
 from upliftdb.errors import StudyError
-from upliftdb.manifest_cache import cached_manifest
-from upliftdb.study import Study
+from upliftdb.study.schema import Study
 
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parents[1]
 # A checkout keeps the project at its root; a wheel carries it inside the package.
 PROJECT = _PACKAGE / "dbt_project"
 if not PROJECT.exists():

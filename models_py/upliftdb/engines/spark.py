@@ -12,15 +12,15 @@ from typing import Any
 
 import pyarrow as pa
 
-from upliftdb import dbt_runner
-from upliftdb.dbt_runner import Progress
+from upliftdb.engines import dbt_runner
+from upliftdb.engines.dbt_runner import Progress
+from upliftdb.engines.workspace import workspace
 from upliftdb.errors import StudyError, raise_findings
 from upliftdb.loading.header import Wanted
 from upliftdb.pipeline import output_folder
 from upliftdb.steps import STEPS, step
 from upliftdb.steps.relations import Transform
-from upliftdb.study import Study
-from upliftdb.workspace import workspace
+from upliftdb.study.schema import Study
 
 _FINDINGS = ("int_uplift__input_findings", "uplift__checks")
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from upliftdb.database import connect, quote
+from upliftdb.engines.database import connect, quote
 from upliftdb.errors import StudyError, listing, suggestion
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from upliftdb.errors import suggestion
-from upliftdb.study_sections import (
+from upliftdb.study.sections import (
     Audience,
     Checks,
     Economics,

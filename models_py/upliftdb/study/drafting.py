@@ -11,11 +11,11 @@ import pandas as pd
 import pyarrow as pa
 from scipy import stats
 
-from upliftdb.database import quote
+from upliftdb.engines.database import quote
 from upliftdb.errors import StudyError
 from upliftdb.loading import open_source
 from upliftdb.loading.header import Wanted
-from upliftdb.study_sections import Source
+from upliftdb.study.sections import Source
 
 _ROWS = 100_000
 _CONTROL = re.compile(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from upliftdb.study import Study
+from upliftdb.study.schema import Study
 
 _UNITS_COLUMNS = {"study", "run_id", "unit_id", "cluster", "arm", "split"}
 _MOST_SAMPLE_ROWS = 2_000_000

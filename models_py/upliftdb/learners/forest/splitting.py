@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numba import njit
 
-from upliftdb.forest.binning import BINS, MISSING
+from upliftdb.learners.forest.binning import BINS, MISSING
 
 CRITERIA = ("causal", "euclidean", "kl", "chi_squared")
 CAUSAL, EUCLIDEAN, KL = 0, 1, 2

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from upliftdb.forest.binning import BINS
-from upliftdb.forest.splitting import COUNT, PRIOR_ROWS, TOTAL, WEIGHT, best_split
+from upliftdb.learners.forest.binning import BINS
+from upliftdb.learners.forest.splitting import COUNT, PRIOR_ROWS, TOTAL, WEIGHT, best_split
 
 EVERY_BIN = np.uint64(2**64 - 1)
 

@@ -1,0 +1,5 @@
+"""The `uplift` command."""
+
+from upliftdb.cli.commands import command, main
+
+__all__ = ["command", "main"]
