@@ -16,6 +16,7 @@ from upliftdb.loading import open_source
 from upliftdb.loading.header import Wanted
 from upliftdb.loading.stored import write_frame
 from upliftdb.results import exports, store
+from upliftdb.results.migrations import in_current_format
 from upliftdb.results.publishing import publish, refuse_to_overwrite
 from upliftdb.results.reader import Results
 from upliftdb.study.file import parse_study, read_study
@@ -73,9 +74,8 @@ def export(out: Path) -> None:
     results = Results(out)
     if not results.database.exists():
         raise StudyError(f"There are no results in {out}.")
-    with connect() as database:
-        store.attach_results(database, results.database, "stored")
     with workspace(out) as scratch:
+        results = Results(in_current_format(results.database, scratch).parent)
         exports.write(
             results, scratch, memory_limit(len(results.query("from uplift__units limit 0").columns))
         )

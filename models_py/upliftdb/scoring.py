@@ -15,6 +15,7 @@ from upliftdb.errors import StudyError
 from upliftdb.pipeline import StudyLike, output_folder, resolve
 from upliftdb.results import store
 from upliftdb.results.exports import write_csv
+from upliftdb.results.migrations import in_current_format
 from upliftdb.results.reader import DATABASE, PREFIX
 from upliftdb.study.schema import Study
 from upliftdb.study.sections import Source
@@ -85,12 +86,12 @@ def _refuse_bad_paths(study: Study, file: Path, results: Path) -> None:
 
 def _copy_model(results: Path, build: Path) -> None:
     with connect() as database:
-        store.attach_results(database, results, "stored")
+        store.attach_results(database, in_current_format(results, build.parent), "stored")
         attach(database, build, "build", read_only=False)
         database.execute(f"create schema build.{store.WORK}")
-        for name in store.MODEL_TABLES:
+        for tag, model in store.MODEL_TABLES.items():
             database.execute(
-                f"create table build.{store.WORK}.{name} as from stored.{store.WORK}.{name}"
+                f"create table build.{store.WORK}.{model} as from stored.{store.WORK}.{tag}"
             )
 
 

@@ -12,7 +12,7 @@ _ROWS_EXAMINED = 50_000
 _MOST_LEVEL_TERMS = 300
 
 
-@storable
+@storable("Design")
 @dataclass(frozen=True)
 class Design:
     is_category: np.ndarray

@@ -43,7 +43,7 @@ class Comparison:
         return np.maximum(links.slope(link, (self.mu_control + self.mu_treated) / 2), 0)
 
 
-@storable
+@storable("Direct")
 @dataclass(frozen=True)
 class Direct:
     """uplift = slope * prediction + offset"""
@@ -56,7 +56,7 @@ class Direct:
         return self.slope * self.model.predict(inputs, fold) + self.offset
 
 
-@storable
+@storable("Relative")
 @dataclass(frozen=True)
 class Relative:
     """An effect on the log-odds or log scale, which is larger where the outcome is likelier."""
@@ -68,7 +68,7 @@ class Relative:
         return self.model.predict(inputs, fold) * comparison.sensitivity(self.link)
 
 
-@storable
+@storable("Crossed")
 @dataclass(frozen=True)
 class Crossed:
     on_controls: Regressor

@@ -39,7 +39,7 @@ class Prediction:
     leaf: np.ndarray | None
 
 
-@storable
+@storable("UpliftModel")
 @dataclass
 class UpliftModel:
     outcome: OutcomeModels

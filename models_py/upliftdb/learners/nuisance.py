@@ -16,7 +16,7 @@ OUTCOME = Recipe(linear=True, trees=Trees(leaves=10, rate=0.08, leaf_share=0.004
 PROPENSITY = Recipe(linear=True, trees=Trees(leaves=6, rate=0.08, leaf_share=0.01), bends=True)
 
 
-@storable
+@storable("Propensity")
 @dataclass(frozen=True)
 class Propensity:
     """Each arm's probability, control first: from its odds against the control, else its share."""
@@ -59,7 +59,7 @@ class Means:
         return Means(self.single[rows], self.separate[rows], self.mu[rows])
 
 
-@storable
+@storable("OutcomeModels")
 @dataclass(frozen=True)
 class OutcomeModels:
     link: Link

@@ -29,7 +29,7 @@ class Recipe:
     eager: bool = False
 
 
-@storable
+@storable("Regressor")
 @dataclass(frozen=True)
 class Regressor:
     """A member for each fold. New rows get their mean, or a last member fitted on all rows."""

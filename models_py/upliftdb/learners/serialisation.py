@@ -5,18 +5,28 @@ from __future__ import annotations
 import base64
 import dataclasses
 import json
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
 
 _Class = TypeVar("_Class", bound=type)
-_CLASSES: dict[str, type] = {}
+CLASSES: dict[str, type] = {}
+_TAGS: dict[type, str] = {}
 
 
-def storable(cls: _Class) -> _Class:
-    """Register a dataclass. Its name and fields become part of the stored format."""
-    _CLASSES[cls.__name__] = cls
-    return cls
+def storable(tag: str) -> Callable[[_Class], _Class]:
+    """Register a dataclass. The tag and the fields are part of the stored format; its name is not.
+
+    Models are also kept in users' warehouses, where nothing migrates them. So a field is never
+    renamed or removed, and a new one has a default.
+    """
+
+    def register(cls: _Class) -> _Class:
+        CLASSES[tag], _TAGS[cls] = cls, tag
+        return cls
+
+    return register
 
 
 def to_json(model: object) -> str:
@@ -34,11 +44,11 @@ def _encode(value: Any) -> Any:
     if isinstance(value, np.generic):
         return value.item()
     fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    return {"$class": type(value).__name__, **fields}
+    return {"$class": _TAGS[type(value)], **fields}
 
 
 def _decode(fields: dict[str, Any]) -> Any:
     if "$array" in fields:
         content = bytearray(base64.b64decode(fields["$array"]))
         return np.frombuffer(content, fields["dtype"]).reshape(fields["shape"])
-    return _CLASSES[fields.pop("$class")](**fields) if "$class" in fields else fields
+    return CLASSES[fields.pop("$class")](**fields) if "$class" in fields else fields

@@ -21,7 +21,7 @@ _CONCENTRATION = 0.3
 _NEGLIGIBLE = 0.01
 
 
-@storable
+@storable("Stack")
 @dataclass(frozen=True)
 class Stack:
     weights: dict[str, float]

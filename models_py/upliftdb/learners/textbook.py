@@ -28,7 +28,7 @@ def fit_log_odds(terms: np.ndarray, arm: np.ndarray, n_arms: int) -> np.ndarray:
     return coefficients
 
 
-@storable
+@storable("Regressions")
 @dataclass(frozen=True)
 class Regressions:
     """Least squares in each arm.

@@ -54,7 +54,7 @@ class TreeData:
         return Residuals(self.y - self.expected, (self.arm > 0) - e, self.weight, self.key, 1)
 
 
-@storable
+@storable("CalibratedForest")
 @dataclass(frozen=True)
 class CalibratedForest:
     """A forest whose spread is scaled to what its out-of-bag scores bear out."""
@@ -83,7 +83,7 @@ class CalibratedForest:
         return self.forest.predict(binned, key, n_jobs) * self.slope + self.offset
 
 
-@storable
+@storable("SingleTree")
 @dataclass(frozen=True)
 class SingleTree:
     """The tree of all training rows, last, after one without each fold."""

@@ -75,21 +75,20 @@ def _fill(
     attach(database, build, build.stem, read_only=True)
     database.execute(f"use side; begin; create schema if not exists {store.WORK}")
     contents = [(store.WORK, "contents", "table")]
+    tags = {model: tag for tag, model in store.MODEL_TABLES.items()}
     for model in (result.node for result in nodes if result.node.resource_type == "model"):
-        if (
-            not model.name.startswith(PREFIX)
-            and model.name not in store.MODEL_TABLES + store.SCORE_TABLES
-        ):
+        if not model.name.startswith(PREFIX) and model.name not in [*tags, *store.SCORE_TABLES]:
             continue
-        name = f"{quote(model.schema)}.{quote(model.alias)}"
-        kind, body = "table", f"from {build.stem}.{name}"
+        alias = tags.get(model.name, model.alias)
+        name = f"{quote(model.schema)}.{quote(alias)}"
+        kind, body = "table", f"from {build.stem}.{quote(model.schema)}.{quote(model.alias)}"
         if model.name in _VIEWS:
             kind, body = "view", model.compiled_code.replace(f"{quote(build.stem)}.", "")
         elif model.name == "uplift__runs" and has_earlier:
             body = f"select * from earlier.{name} union all by name select * {body}"
         database.execute(f"create {kind} {name} as {body}")
         _describe(database, kind, name, model)
-        contents.append((model.schema, model.alias, kind))
+        contents.append((model.schema, alias, kind))
     database.execute(
         "insert into uplift__timings select study, run_id, unnest(?), unnest(?), unnest(?) "
         f"from {build.stem}.main.uplift__runs",

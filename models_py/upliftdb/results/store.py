@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from pathlib import Path
 
 import duckdb
@@ -9,50 +11,66 @@ import duckdb
 from upliftdb.engines.database import attach, quote
 from upliftdb.errors import StudyError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 WORK = "main__work"
 CONTENTS = f"{WORK}.contents"
 
-# Working models that are stored beside the public ones: what scoring needs, then what the view
-# uplift__scores reads.
-MODEL_TABLES = (
-    "stg_uplift__study",
-    "stg_uplift__columns",
-    "int_uplift__arms",
-    "int_uplift__features",
-    "int_uplift__spellings",
-    "int_uplift__matrix_columns",
-    "int_uplift__bands",
-    "int_uplift__band_counts",
-    "int_uplift__fitted",
-    "int_uplift__terms",
-    "int_uplift__recommendation",
-)
+# What scoring needs: each table's tag in the stored format, and the dbt model that it holds. A model
+# may be renamed freely. A change to a tag, or to a table's columns, needs a migration.
+MODEL_TABLES = {
+    "study": "stg_uplift__study",
+    "column_types": "stg_uplift__columns",
+    "arms": "int_uplift__arms",
+    "features": "int_uplift__features",
+    "levels": "int_uplift__spellings",
+    "model_inputs": "int_uplift__matrix_columns",
+    "bands": "int_uplift__bands",
+    "band_counts": "int_uplift__band_counts",
+    "model": "int_uplift__fitted",
+    "prices": "int_uplift__terms",
+    "policy": "int_uplift__recommendation",
+}
+# Only the stored view uplift__scores reads these, so their names are no part of the format.
 SCORE_TABLES = ("int_uplift__wide_scores", "int_uplift__rankers", "int_uplift__decile_cuts")
+
+# DuckDB has one exception class for every fault of a file, so its wording tells them apart.
+_HELD_BY_ANOTHER = re.compile(r"IO Error: (Could not set lock on|Cannot open|File is already open)")
+_HELD_HERE = re.compile(r"[\w ]+ Error: Unique file handle conflict")
 
 
 class InUseError(StudyError):
-    """Another program has the file open for writing."""
+    """Another connection has the file open for writing."""
 
 
-def attach_results(database: duckdb.DuckDBPyConnection, file: Path, name: str) -> None:
-    """Attach a results file to read, unless it is not one or is of a later format."""
+def attach_results(database: duckdb.DuckDBPyConnection, file: Path, name: str) -> int:
+    """Attach results to read and return their format, unless they are foreign or too new."""
     try:
         attach(database, file, name, read_only=True)
         (version,) = database.execute(
             f"select max(format_version) from {name}.{CONTENTS}"
         ).fetchall()[0]
     except duckdb.Error as error:
-        if "lock" in str(error).lower():
-            raise InUseError(f"Another program has {file} open for writing.") from None
-        raise StudyError(
-            f"{file} was not made by upliftdb, or is damaged. Move it, or choose another --out."
-        ) from None
+        raise _explained(error, file) from None
     if version > FORMAT_VERSION:
         raise StudyError(
             f"{file} has format {version}, and this upliftdb reads up to {FORMAT_VERSION}. "
             "Upgrade upliftdb, or choose another --out."
         )
+    return version
+
+
+def _explained(error: duckdb.Error, file: Path) -> StudyError:
+    if not os.access(file, os.R_OK):
+        return StudyError(f"{file} is missing, or you may not read it.")
+    if _HELD_BY_ANOTHER.match(str(error)):
+        return InUseError(f"Another program has {file} open for writing.")
+    if _HELD_HERE.match(str(error)):
+        return InUseError(
+            f"This program has {file} open for writing, perhaps in a notebook. Close that connection."
+        )
+    return StudyError(
+        f"{file} was not made by upliftdb, or is damaged. Move it, or choose another --out."
+    )
 
 
 def carry_over_users_objects(database: duckdb.DuckDBPyConnection, old: str, new: str) -> None:

@@ -36,7 +36,7 @@ _PAIRS = pa.schema(
 )
 
 
-@storable
+@storable("Assignment")
 @dataclass(frozen=True)
 class Assignment:
     """A logistic regression on all rows and, given enough training rows, cross-fitted models."""

@@ -31,7 +31,7 @@ _PARTS = pa.schema(
 _ROWS_PERMUTED = 40_000
 
 
-@storable
+@storable("FittedStudy")
 @dataclass(frozen=True)
 class FittedStudy:
     """The lists are by outcome; an outcome with too little to learn from has no model."""

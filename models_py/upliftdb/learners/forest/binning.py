@@ -16,7 +16,7 @@ MISSING = 0
 _ROWS_EXAMINED = 30_000
 
 
-@storable
+@storable("Bins")
 @dataclass(frozen=True)
 class Bins:
     """Bin b holds the numbers above edges[b - 2] up to edges[b - 1], or the level edges[b - 1]."""

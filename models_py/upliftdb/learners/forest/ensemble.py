@@ -54,7 +54,7 @@ class Shape:
         )
 
 
-@storable
+@storable("Forest")
 @dataclass(frozen=True)
 class Forest:
     """The nodes of every tree, end to end; `starts` has each tree's first node, then the total."""

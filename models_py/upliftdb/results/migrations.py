@@ -1,0 +1,42 @@
+"""The one place that knows earlier formats of results.duckdb."""
+
+from __future__ import annotations
+
+import shutil
+from pathlib import Path
+
+from upliftdb.engines.database import connect
+from upliftdb.results import store
+
+# The SQL that takes a file from each format to the next. It spells names out, since the code's may change.
+_STEPS = {
+    1: """
+        alter table main__work.stg_uplift__study rename to study;
+        alter table main__work.stg_uplift__columns rename to column_types;
+        alter table main__work.int_uplift__arms rename to arms;
+        alter table main__work.int_uplift__features rename to features;
+        alter table main__work.int_uplift__spellings rename to levels;
+        alter table main__work.int_uplift__matrix_columns rename to model_inputs;
+        alter table main__work.int_uplift__bands rename to bands;
+        alter table main__work.int_uplift__band_counts rename to band_counts;
+        alter table main__work.int_uplift__fitted rename to model;
+        alter table main__work.int_uplift__terms rename to prices;
+        alter table main__work.int_uplift__recommendation rename to policy;
+    """,
+}
+
+
+def in_current_format(file: Path, scratch: Path) -> Path:
+    """`file` itself, or a migrated copy under `scratch`. A user's results are never changed."""
+    with connect() as database:
+        version = store.attach_results(database, file, "stored")
+    if version == store.FORMAT_VERSION:
+        return file
+    copy = scratch / "migrated" / file.name
+    copy.parent.mkdir()
+    shutil.copyfile(file, copy)
+    with connect(copy) as database:
+        for earlier in range(version, store.FORMAT_VERSION):
+            database.execute(_STEPS[earlier])
+        database.execute(f"update {store.CONTENTS} set format_version = {store.FORMAT_VERSION}")
+    return copy
