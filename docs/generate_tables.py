@@ -27,6 +27,8 @@ def page():
     lines = [INTRODUCTION]
     for file in (file for folder in FOLDERS for file in sorted((MODELS / folder).rglob("_*.yml"))):
         for model in yaml.safe_load(file.read_text()).get("models", []):
+            if not model["name"].startswith("uplift__"):
+                continue
             lines += [
                 f"## {model['name']}\n",
                 _escaped(model["description"]),

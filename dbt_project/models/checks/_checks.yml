@@ -12,3 +12,25 @@ models:
         description: pass, warn or fail.
       - name: message
         description: What was found, and the fix.
+
+  - name: int_uplift__arm_findings
+    description: >-
+      One row per finding about the arms: those that the study names and the data lacks, and those that are
+      too small or too many.
+
+  - name: int_uplift__design_findings
+    description: One row per sign that the comparison is not what the study says. Each stops a run unless it is allowed.
+
+  - name: int_uplift__input_findings
+    description: One row per fault in the input that leaves nothing to analyse.
+
+  - name: int_uplift__leaks
+    description: >-
+      One row per feature and target (an outcome or the treatment): the share of the target's variance that
+      the feature explains, by its bands or by a straight line, among about 20,000 rows.
+
+  - name: int_uplift__outcome_warnings
+    description: One row per warning about an outcome. The run goes on.
+
+  - name: int_uplift__warnings
+    description: One row per warning, those about outcomes included. The run goes on.

@@ -1,4 +1,3 @@
--- Arms that the study names and the data lacks, and arms that are too small or too many.
 {% set study = uplift.study() %}
 {% set column = uplift.literal(study.treatment.column) %}
 

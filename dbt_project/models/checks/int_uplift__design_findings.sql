@@ -1,4 +1,3 @@
--- Signs that the comparison is not what the study says. Each stops a run unless it is allowed.
 {% set study = uplift.study() %}
 
 with
@@ -10,7 +9,7 @@ arms as (
 -- Counted before rows are dropped for a missing outcome, and by cluster where there are clusters.
 assigned as (
     select
-        case when cluster is not null then split_key % 100000 end as cluster_id,
+        case when cluster is not null then split_key % {{ uplift.max_blocks() }} end as cluster_id,
         arm_id as given_arm,
         count(*) as n
     from {{ ref('uplift', 'int_uplift__accounted_rows') }}

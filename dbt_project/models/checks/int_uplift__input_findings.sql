@@ -1,4 +1,3 @@
--- Faults in the input that leave nothing to analyse.
 {% set study = uplift.study() %}
 
 with

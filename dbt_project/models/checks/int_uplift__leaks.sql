@@ -1,5 +1,3 @@
--- The share of each outcome's variance, and of each arm's, that one feature explains, by its bands
--- or by a straight line, among about 20,000 rows.
 {% set study = uplift.study() %}
 {% set names, targets = [], [] %}
 {% for outcome in study.outcomes %}

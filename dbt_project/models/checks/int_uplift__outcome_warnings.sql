@@ -1,4 +1,3 @@
--- What a reader should know of the outcomes, though the run goes on.
 with
 
 arms as (

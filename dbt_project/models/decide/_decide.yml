@@ -96,3 +96,41 @@ models:
       - {name: expected_cost, description: "{{ doc('uplift_expected_cost') }}"}
       - {name: quadrant, description: "{{ doc('uplift_quadrant') }}"}
       - {name: salt, description: "{{ doc('uplift_salt') }}"}
+
+  - name: int_uplift__baseline_picks
+    description: One row per baseline and test unit that it would treat, at the targeted policy's volume.
+
+  - name: int_uplift__choices
+    description: "One row per unit: its arm under the targeted policy, and whether it is treated."
+
+  - name: int_uplift__options
+    description: >-
+      One row per unit and treated arm: what treating it is expected to gain and cost, and what the doubly
+      robust scores say that it did.
+
+  - name: int_uplift__overspend
+    description: One row if the audience is expected to cost more than the budget, and otherwise none.
+
+  - name: int_uplift__policy_mixes
+    description: >-
+      One row per policy, split and treated arm. `mix` is the share of a policy's units that get the arm.
+      `policy_kind` is targeted, blanket, random or baseline; `policy_id` tells policies apart and orders
+      them.
+
+  - name: int_uplift__policy_rows
+    description: >-
+      One row per policy, unit and treated arm. `selected` is the chance that the policy gives the unit this
+      arm, and `rest` the chance that it leaves the unit out when this arm would have been next.
+
+  - name: int_uplift__policy_values
+    description: >-
+      One row per policy and sample (train, test or all): its value per unit. Errors come from pools of
+      blocks, and differences from the targeted policy are paired by pool.
+
+  - name: int_uplift__recommendation
+    description: >-
+      One row: the policy that the training rows choose. That is targeting, if it leads the best blanket
+      policy (treating nobody is one) in a one-sided test at 5%; else that blanket policy.
+
+  - name: int_uplift__terms
+    description: "One row per outcome and treated arm: its prices, and the cut-offs between its quadrants."

@@ -1,4 +1,3 @@
--- The test units that each of the user's scores would treat, at the targeted policy's volume.
 {% set study = uplift.study() %}
 {% set scores = [] %}
 {% for name in study.baselines %}
@@ -18,7 +17,7 @@ ranked as (
 )
 
 select
-    101 + baseline_id as policy_id,
+    baseline_id,
     row_id,
     true as is_picked
 from ranked

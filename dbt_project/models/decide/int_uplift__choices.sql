@@ -1,5 +1,4 @@
--- The targeted policy: each unit's arm, and whether it is treated. The training and test rows each
--- get their share of the budget. No test outcome enters.
+-- The training and test rows each get their share of the budget. No test outcome enters.
 {% set study = uplift.study() %}
 
 with

@@ -1,4 +1,3 @@
--- One row per policy, split and arm. `mix` is the share of a policy's units that get the arm.
 {% set study = uplift.study() %}
 {% set baselines = [] %}
 {% for name in study.baselines %}{% do baselines.append([loop.index0, name]) %}{% endfor %}
@@ -27,20 +26,30 @@ volumes as (
 ),
 
 policies as (
-    select 0 as policy_id, 'targeted' as policy, is_test, arm_id, 1e0 as mix, volume from volumes where is_learned
+    select
+        0 as policy_id,
+        'targeted' as policy_kind,
+        'targeted' as policy,
+        cast(null as int) as baseline_id,
+        is_test,
+        arm_id,
+        1e0 as mix,
+        volume
+    from volumes
+    where is_learned
 
     union all
 
-    select arm_id as policy_id, 'all:' || arm, is_test, arm_id, affordable, 1e0 from volumes
+    select arm_id as policy_id, 'blanket', 'all:' || arm, null, is_test, arm_id, affordable, 1e0 from volumes
 
     union all
 
-    select 100, 'random', is_test, arm_id, targeted, volume from volumes where is_learned and is_test
+    select 100, 'random', 'random', null, is_test, arm_id, targeted, volume from volumes where is_learned and is_test
 
     union all
 
     select
-        101 + baseline_id, 'baseline:' || baseline, is_test, arm_id,
+        101 + baseline_id, 'baseline', 'baseline:' || baseline, baseline_id, is_test, arm_id,
         coalesce(targeted / nullif(volume, 0), 1e0 / count(*) over (partition by baseline_id)), volume
     from volumes
     cross join ({{ uplift.constants({'baseline_id': 'int', 'baseline': 'string'}, baselines) }}) as baselines

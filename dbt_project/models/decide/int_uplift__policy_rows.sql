@@ -1,5 +1,3 @@
--- One row per policy, unit and arm. `selected` is the chance that the policy gives the unit this
--- arm, and `rest` the chance that it leaves the unit out when this arm would have been next.
 {{ config(materialized='view') }}
 
 with
@@ -8,13 +6,14 @@ flagged as (
     select
         options.*,
         policy_id,
+        policy_kind,
         policy,
-        case when policy_id = 0 then cast(arm_id = chosen_arm as double) else mix end as chance,
-        case when policy_id = 0 then is_selected when policy_id > 100 then is_picked is not null else true end as is_in
+        case when policy_kind = 'targeted' then cast(arm_id = chosen_arm as double) else mix end as chance,
+        case policy_kind when 'targeted' then is_selected when 'baseline' then is_picked is not null else true end as is_in
     from {{ ref('uplift', 'int_uplift__options') }} as options
     inner join {{ ref('uplift', 'int_uplift__choices') }} using (row_id)
     inner join {{ ref('uplift', 'int_uplift__policy_mixes') }} using (is_test, arm_id)
-    left join {{ ref('uplift', 'int_uplift__baseline_picks') }} using (policy_id, row_id)
+    left join {{ ref('uplift', 'int_uplift__baseline_picks') }} using (baseline_id, row_id)
 )
 
 select

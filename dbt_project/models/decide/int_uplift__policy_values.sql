@@ -1,9 +1,11 @@
--- Each policy's value per unit on the training rows, the test rows and all rows. Errors come from
--- up to 2,000 pools of blocks, and differences from the targeted policy are paired by pool.
 with
 
 sizes as (
-    select is_test, block_id % 2000 as cluster_id, count(*) as n_all, count(*) filter (where is_valued) as n
+    select
+        is_test,
+        {{ uplift.fine_pool('block_id') }} as cluster_id,
+        count(*) as n_all,
+        count(*) filter (where is_valued) as n
     from {{ ref('uplift', 'int_uplift__options') }}
     where arm_id = 1
     group by all
@@ -12,9 +14,10 @@ sizes as (
 sums as (
     select
         policy_id,
+        policy_kind,
         policy,
         is_test,
-        block_id % 2000 as cluster_id,
+        {{ uplift.fine_pool('block_id') }} as cluster_id,
         sum(selected) as treated,
         sum(selected * cost) as planned_cost,
         sum(selected * dr_score) as outcome,
@@ -48,7 +51,7 @@ cells as (
     from pools
     left join pools as targeted
         on
-            targeted.policy_id = 0 and pools.sample = targeted.sample
+            targeted.policy_kind = 'targeted' and pools.sample = targeted.sample
             and pools.is_test = targeted.is_test and pools.cluster_id = targeted.cluster_id
 ),
 
@@ -71,6 +74,7 @@ spreads as (
 means as (
     select
         policy_id,
+        policy_kind,
         policy,
         sample,
         sum(treated) / sum(n_all) as share_treated,
@@ -79,11 +83,11 @@ means as (
         sum(planned_cost) / sum(n_all) + sum(surprise) / nullif(sum(n), 0) as cost,
         sum(value - surprise) / nullif(sum(n), 0) - sum(planned_cost) / sum(n_all) as profit
     from pools
-    group by policy_id, policy, sample
+    group by policy_id, policy_kind, policy, sample
 )
 
 select
     *,
-    max(case when policy_id = 0 then profit end) over (partition by sample) - profit as targeted_lead
+    max(case when policy_kind = 'targeted' then profit end) over (partition by sample) - profit as targeted_lead
 from means
 left join spreads using (policy_id, sample)

@@ -1,5 +1,3 @@
--- One row. Chosen on the training rows: targeting, if it leads the best blanket policy (treating
--- nobody is one) in a one-sided test at 5%; else that blanket policy.
 {% set study = uplift.study() %}
 
 with
@@ -9,10 +7,11 @@ training as (
     where sample = 'train'
 ),
 
+-- A blanket policy's id is that of its arm.
 blankets as (
-    select policy_id as arm_id, policy, profit, targeted_lead, lead_se from training where policy_id > 0
+    select policy_id as arm_id, policy, profit, targeted_lead, lead_se from training where policy_kind = 'blanket'
     union all
-    select 0, 'treat_none', 0, max(profit), max(se) from training where policy_id = 0
+    select 0, 'treat_none', 0, max(profit), max(se) from training where policy_kind = 'targeted'
 ),
 
 best as (

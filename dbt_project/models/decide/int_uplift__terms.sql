@@ -1,4 +1,3 @@
--- One row per outcome and treated arm: its prices, and the cut-offs between its quadrants.
 with
 
 training as (

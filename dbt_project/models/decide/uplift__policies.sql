@@ -8,20 +8,21 @@ policy_values as (
 
 tested as (
     select
-        policy_id, policy, share_treated, outcome, outcome_se, planned_cost, cost, profit, se, targeted_lead, lead_se, df
+        policy_id, policy_kind, policy, share_treated, outcome, outcome_se, planned_cost, cost, profit, se,
+        targeted_lead, lead_se, df
     from policy_values
     where sample = 'test'
 
     union all
 
-    select 99, 'treat_none', 0, 0, 0, 0, 0, 0, 0, max(profit), max(se), coalesce(max(df), 1)
+    select null, 'treat_none', 'treat_none', 0, 0, 0, 0, 0, 0, 0, max(profit), max(se), coalesce(max(df), 1)
     from policy_values
-    where sample = 'test' and policy_id = 0
+    where sample = 'test' and policy_kind = 'targeted'
 
     union all
 
     -- With no test rows, a blanket policy still has its value on all rows.
-    select policy_id, policy, share_treated, null, null, planned_cost, null, null, null, null, null, null
+    select policy_id, policy_kind, policy, share_treated, null, null, planned_cost, null, null, null, null, null, null
     from policy_values
     where sample = 'all' and policy_id not in (select policy_id from policy_values where sample = 'test')
 ),
@@ -29,7 +30,7 @@ tested as (
 on_all_rows as (
     select policy_id, profit as all_profit, se as all_se, df as all_df
     from policy_values
-    where sample = 'all' and policy_id between 1 and 98
+    where sample = 'all' and policy_kind = 'blanket'
 )
 
 select
@@ -56,4 +57,4 @@ select
 from tested
 left join on_all_rows using (policy_id)
 cross join (select max(n_units) as n_units from {{ ref('uplift', 'int_uplift__arms') }}) as population
-order by policy_id
+order by case policy_kind when 'targeted' then 1 when 'blanket' then 2 when 'treat_none' then 3 else 4 end, policy_id

@@ -11,7 +11,7 @@ pools as (
         policy_id,
         policy,
         outcome_id,
-        block_id % 2000 as cluster_id,
+        {{ uplift.fine_pool('block_id') }} as cluster_id,
         sum(selected) as n_selected,
         sum(rest) as n_rest,
         sum(selected * effect) as selected,

@@ -8,14 +8,14 @@ units as (
         0 as pool,
         1 as n,
         draw,
-        block_id % 200 as cluster_id,
+        {{ uplift.pool('block_id') }} as cluster_id,
         {{ 'case when gain > 0 then gain / (cost + 1e-12) else gain end' if study.money.budget is number else 'gain' }}
             as priority,
         dr_score as outcome,
         measured_cost as cost,
         worth * dr_score - measured_cost as profit
     from {{ ref('uplift', 'int_uplift__policy_rows') }}
-    where is_test and is_valued and policy_id = 0 and chance = 1
+    where is_test and is_valued and policy_kind = 'targeted' and chance = 1
 ),
 
 ranked as (

@@ -76,3 +76,19 @@ models:
       - {name: ci_upper, description: "{{ doc('uplift_ci_upper') }}"}
       - name: p_value
         description: Two-sided, for no difference.
+
+  - name: int_uplift__effect_blocks
+    description: >-
+      One row per outcome, treated arm, estimand, method and block: the sums that the estimate and its error
+      need.
+
+  - name: int_uplift__estimates
+    description: >-
+      One row per outcome, treated arm, estimand and method: the estimate, with the error of its influence
+      function, summed by block.
+
+  - name: int_uplift__strata
+    description: >-
+      One row per outcome, treated arm, estimand and propensity cell, in an observational study, with its
+      stratum's totals. The strata are ten bands of the logistic propensity among the estimand's units, or one
+      for each propensity where there are 20 at most.

@@ -1,5 +1,5 @@
 -- Every method is: the mean over target units of (treated - control), as a model predicts them,
--- plus each arm's weighted mean residual. These are its sums by block.
+-- plus each arm's weighted mean residual.
 {% set study = uplift.study() %}
 {% set is_observational = study.design == 'observational' %}
 {# Blocks that are already pools are pooled further, so that their sums stay in memory. #}
@@ -24,7 +24,7 @@ terms as (
         arm_id,
         estimand,
         method,
-        block_id % {{ 100000 if is_exact else 2000 }} as block_id,
+        {{ 'block_id' if is_exact else uplift.fine_pool('block_id') }} as block_id,
         is_treated,
         y,
         cast({{ uplift.is_target() }} as int) as target,

@@ -1,4 +1,3 @@
--- Each method's estimate, with the error of its influence function, summed by block.
 {% set keys = 'outcome_id, arm_id, estimand, method' %}
 {% set sides = ['treated', 'control'] %}
 

@@ -1,5 +1,3 @@
--- For stratification: ten bands of the logistic propensity among the estimand's units, or one for
--- each propensity where there are 20 at most. A row per propensity cell, with its band's totals.
 {% set keys = 'outcome_id, arm_id, estimand' %}
 
 with

@@ -175,3 +175,51 @@ models:
         description: For no_evidence, the Qini that this test set would detect four times in five.
       - name: message
         description: The verdict in words.
+
+  - name: int_uplift__cell_sums
+    description: "One row per ranking, cell, side and pool of clusters: the sums that intervals need."
+
+  - name: int_uplift__cells
+    description: One row per ranking and cell, with its place in the ranking.
+
+  - name: int_uplift__decile_cuts
+    description: "One row per ranking: the lowest score in each decile or a better one."
+
+  - name: int_uplift__dr_metrics
+    description: >-
+      One row per outcome, treated arm, ranker and metric of the doubly robust score, on the test set. Values
+      are exact; errors take ranks from the cells.
+
+  - name: int_uplift__peer_metrics
+    description: >-
+      One row per outcome, treated arm, ranker and metric of scikit-uplift or causalml, on the test rows of
+      that arm and the control.
+
+  - name: int_uplift__percentiles
+    description: "One row per ranking and tenth: the scores at its ten percentiles, and at the ranking's nine deciles."
+
+  - name: int_uplift__placed_rows
+    description: One row per ranking and unit, with its cell, which is found with no second sort.
+
+  - name: int_uplift__rank_marks
+    description: >-
+      One row per ranking and group of tied scores that reaches a new percentile, and one that the other
+      groups share. Every row carries its part of each exact area. This is the one sort of each ranking.
+
+  - name: int_uplift__rank_totals
+    description: >-
+      One row per outcome, treated arm and split: totals of the rows that are ranked, which are the same for
+      every ranker.
+
+  - name: int_uplift__ranked_rows
+    description: >-
+      One row per unit and ranking: each ranker's of the test set, and the champion's of the rest. `score` and
+      `g` are signed so that more is better.
+
+  - name: int_uplift__rankers
+    description: One row per outcome, treated arm and ranker (a learner or a baseline). Learner 0 is the champion.
+
+  - name: int_uplift__wide_scores
+    description: >-
+      One row per unit, outcome and treated arm, with a column for each ranker's score. The view
+      uplift__scores reads it.

@@ -1,9 +1,8 @@
--- Sums by ranking, cell, side and pool of clusters: all that intervals need.
 select
     {{ uplift.ranking_keys() | join(', ') }},
     cell,
     is_treated,
-    cluster_id % 200 as cluster_id,
+    {{ uplift.pool('cluster_id') }} as cluster_id,
     {{ uplift.moments('y', 'weight') }},
     sum(g) as g,
     sum(g * g) as gg,

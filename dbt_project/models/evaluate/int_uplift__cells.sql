@@ -1,4 +1,3 @@
--- One row per ranking and cell, with its place in the ranking.
 {% set keys = uplift.ranking_keys() | join(', ') %}
 
 with

@@ -1,4 +1,3 @@
--- The lowest score in each decile or a better one.
 select
     {{ uplift.ranking_keys() | join(', ') }}
     {% for decile in range(1, 10) %}

@@ -1,4 +1,3 @@
--- The metrics of the doubly robust score. Values are exact; errors take ranks from the cells.
 {% set keys = 'outcome_id, arm_id, learner_id' %}
 
 with

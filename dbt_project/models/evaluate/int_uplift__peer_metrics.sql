@@ -1,4 +1,3 @@
--- The metrics of scikit-uplift and causalml, on the rows of one arm and the control.
 with
 
 areas as (

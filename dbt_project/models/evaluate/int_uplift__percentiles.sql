@@ -1,4 +1,3 @@
--- A row per ranking and tenth: the scores at its ten percentiles, and at the ranking's nine deciles.
 {% set keys = uplift.ranking_keys() | join(', ') %}
 
 with

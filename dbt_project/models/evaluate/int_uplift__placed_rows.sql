@@ -1,5 +1,4 @@
--- Each ranked row's cell, found with no second sort. The scores tied at percentile p are cell 2p,
--- and those between it and the percentile before are cell 2p - 1.
+-- The scores tied at percentile p are cell 2p, and those between it and the percentile before are cell 2p - 1.
 {{ config(materialized='view') }}
 {% set keys = uplift.ranking_keys() | join(', ') %}
 

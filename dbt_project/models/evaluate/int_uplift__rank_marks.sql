@@ -1,5 +1,3 @@
--- The one sort of each ranking. A group of tied scores that reaches a new percentile gets a row,
--- and the rest share one; every row carries its part of each exact area.
 {% set keys = uplift.ranking_keys() %}
 
 with

@@ -1,4 +1,3 @@
--- The rows that are ranked, which are the same for every learner.
 select
     outcome_id,
     arm_id,

@@ -1,5 +1,3 @@
--- One row per unit and ranking: each learner's of the test set, and the champion's of the rest.
--- `score` and `g` are signed so that more is better.
 {{ config(materialized='view') }}
 {% set scores = [] %}
 {% for ranker in uplift.study().rankers %}

@@ -1,4 +1,3 @@
--- One row per outcome, arm and learner or baseline. Learner 0 is the champion.
 {% set rankers = [] %}
 {% for ranker in uplift.study().rankers %}{% do rankers.append([loop.index0, ranker.name, ranker.is_uplift]) %}{% endfor %}
 

@@ -22,7 +22,7 @@ paired as (
         outcome_id,
         arm_id,
         learner_id,
-        cluster_id % 200 as cluster_id,
+        {{ uplift.pool('cluster_id') }} as cluster_id,
         count(*) as n,
         sum(champion - influence) as total,
         sum(power(champion - influence, 2)) as squares

@@ -101,3 +101,6 @@ models:
       - {name: se, description: "{{ doc('uplift_se') }}"}
       - {name: ci_lower, description: "{{ doc('uplift_ci_lower') }}"}
       - {name: ci_upper, description: "{{ doc('uplift_ci_upper') }}"}
+
+  - name: int_uplift__segment_cells
+    description: "One row per outcome, treated arm, side, feature, band and pool of clusters: the outcome's sums."

@@ -1,4 +1,3 @@
--- Sums of each outcome by comparison, side, feature, band and pool of clusters.
 with
 
 outcomes as (
@@ -22,7 +21,7 @@ select
     is_treated,
     feature_id,
     band,
-    cluster_id % 200 as cluster_id,
+    {{ uplift.pool('cluster_id') }} as cluster_id,
     {{ uplift.moments('adjusted_y', 'weight') }},
     count(*) as n_raw,
     sum(y) as y_raw

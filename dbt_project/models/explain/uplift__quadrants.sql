@@ -9,7 +9,7 @@ cells as (
         {{ uplift.quadrant('score_0') }} as quadrant,
         is_test,
         is_treated,
-        cluster_id % 200 as cluster_id,
+        {{ uplift.pool('cluster_id') }} as cluster_id,
         {{ uplift.moments('adjusted_y', 'weight') }},
         count(*) as size,
         sum(score_0) as predicted,

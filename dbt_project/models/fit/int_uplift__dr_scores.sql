@@ -1,5 +1,5 @@
--- One row per unit, outcome and treated arm, with its doubly robust score. Units of the other arms
--- are here too: leaving them out would change the population wherever probabilities vary.
+-- Units of the other arms are here too: leaving them out would change the population wherever
+-- probabilities vary.
 {{ config(materialized='view') }}
 {% set study = uplift.study() %}
 {% set is_observational = study.design == 'observational' %}

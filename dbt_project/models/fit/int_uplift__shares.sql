@@ -1,4 +1,3 @@
--- Each arm's probability in an experiment that logs none: the planned share, else the observed one.
 -- A planned share that the data is allowed to contradict is not used.
 select
     outcome_id,

@@ -35,3 +35,43 @@ models:
         description: New rows with a level that the study did not have.
       - name: unseen_example
         description: The commonest such level.
+
+  - name: stg_uplift__new_request
+    description: "One row: where the rows to score are, and the study to score them with."
+
+  - name: stg_uplift__new_study
+    description: "One row: the study for scoring, checked against the one that was trained."
+
+  - name: stg_uplift__new_source
+    description: One row per new row, as it was loaded, with its row and line numbers.
+
+  - name: stg_uplift__new_columns
+    description: >-
+      One row per column of the new rows that the study types: how to read it, or the problem that prevents
+      that. The training data's kinds hold.
+
+  - name: stg_uplift__new_typed
+    description: One row per new row, typed, under the user's column names, with `derive` worked out.
+
+  - name: stg_uplift__new_rows
+    description: "One row per new unit, with its features named by position: f0, f1 and so on."
+
+  - name: int_uplift__new_findings
+    description: One row per fault in the new rows that stops scoring.
+
+  - name: int_uplift__new_matrix
+    description: One row per new unit, with the learners' columns x0, x1 and so on.
+
+  - name: int_uplift__new_options
+    description: "One row per new unit and treated arm: what treating it is expected to gain and cost."
+
+  - name: int_uplift__new_overspend
+    description: One row if the scored list is expected to cost more than the budget, and otherwise none.
+
+  - name: int_uplift__new_predictions
+    description: >-
+      One row per new unit, outcome that decisions rest on, and treated arm: its expected outcomes and the
+      champion's score.
+
+  - name: int_uplift__new_spellings
+    description: One row per category and spelling in the new rows, with the training data's code for its level.

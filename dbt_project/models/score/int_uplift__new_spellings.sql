@@ -1,4 +1,3 @@
--- Each spelling in the new rows, with the training data's code for its level.
 with
 
 spellings as (

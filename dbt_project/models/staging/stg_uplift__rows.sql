@@ -1,4 +1,3 @@
--- Every source row, with its columns named by role and position: y0, f0, k0 (kept), b0 (baseline).
 {% set study = uplift.study() %}
 {% set typed = ref('uplift', 'stg_uplift__typed') %}
 {% set kinds = uplift.column_kinds(typed) %}

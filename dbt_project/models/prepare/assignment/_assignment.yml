@@ -48,3 +48,24 @@ models:
         description: The control unit's id.
       - name: distance
         description: Absolute difference in logistic propensity.
+
+  - name: int_uplift__assignment
+    description: >-
+      One row per unit and treated arm, in an observational study: its propensities, whether they are trimmed,
+      and its weight after matching.
+
+  - name: int_uplift__assignment_model
+    description: "One row: the propensity models as JSON, or NULL in an experiment."
+
+  - name: int_uplift__matchable
+    description: >-
+      One row per treated arm and unit of that arm or the control that matching may use, in an observational
+      study.
+
+  - name: int_uplift__pairs
+    description: One row per treated arm, treated unit and control that is matched to it, in an observational study.
+
+  - name: int_uplift__propensities
+    description: >-
+      One row per unit and treated arm, in an observational study: its estimated chances of that arm and of
+      the control.

@@ -1,5 +1,3 @@
--- In an observational study, a row per unit and treated arm: its propensities, whether they are
--- trimmed, and its weight after matching.
 {{ config(materialized='view') }}
 
 with

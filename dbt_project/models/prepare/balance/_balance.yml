@@ -18,3 +18,13 @@ models:
         description: The difference in means, in the raw sample's standard deviations.
       - name: variance_ratio
         description: Treated variance over control variance; NULL for a share or a 0/1 column.
+
+  - name: int_uplift__balance
+    description: >-
+      One row per sample, treated arm, feature and band: how far the arm is from the control, in a number's
+      mean (band -2) or in a level's share.
+
+  - name: int_uplift__feature_cells
+    description: >-
+      One row per sample, comparison, given arm, feature, band and pool of clusters: the feature's sums.
+      arm_id is NULL where the weights are the same for every comparison.

@@ -1,4 +1,3 @@
--- A row per sample, arm and feature: for a number's mean (band -2), and for the share of each level.
 {% set keys = ['sample', 'arm_id', 'feature_id'] %}
 
 with

@@ -1,4 +1,3 @@
--- Sums of each feature by sample, comparison, side, band and pool of clusters.
 {% set study = uplift.study() %}
 {% set encoded = ref('uplift', 'int_uplift__encoded') %}
 
@@ -51,11 +50,11 @@ select
     given_arm,
     feature_id,
     band,
-    cluster_id % 200 as cluster_id,
+    {{ uplift.pool('cluster_id') }} as cluster_id,
     {{ uplift.moments('coalesce(value, 0)', 'weight') }},
     coalesce(sum(weight * value * value), 0) as wyy,
     min(value) as lowest,
     max(value) as highest
 from feature_rows
 where weight > 0
-group by sample, arm_id, given_arm, feature_id, band, cluster_id % 200
+group by sample, arm_id, given_arm, feature_id, band, {{ uplift.pool('cluster_id') }}

@@ -1,4 +1,3 @@
--- Each feature's distribution, kept so that new rows can be compared with it.
 select
     feature_id,
     band,

@@ -1,5 +1,3 @@
--- Each feature's bands: a category's levels; a number's values if it has ten at most, else its
--- tenths among about 100,000 rows. A band holds the values above the last band's `up_to`.
 {% set features = ref('uplift', 'int_uplift__features') %}
 {% set ids, columns = [], [] %}
 {% for feature in uplift.fetch(features, rest="where kind != 'category'") %}

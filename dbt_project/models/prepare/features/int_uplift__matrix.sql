@@ -1,4 +1,3 @@
--- What the Python steps read: a row per unit, with the learners' columns x0, x1, ...
 {{ config(materialized='view') }}
 {% set study = uplift.study() %}
 {% set units = ref('uplift', 'int_uplift__units') %}

@@ -1,5 +1,3 @@
--- The learners' columns. One-hot gives each of a category's 100 commonest levels a column, which
--- has that level's code, except the first in sorted order.
 with
 
 levels as (

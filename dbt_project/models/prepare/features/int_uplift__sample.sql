@@ -1,4 +1,3 @@
--- The rows that Python holds in memory: all, or in a large study the same random share of each arm.
 {{ config(materialized='view') }}
 {% set study = uplift.study() %}
 

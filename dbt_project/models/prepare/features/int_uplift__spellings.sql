@@ -1,4 +1,3 @@
--- Each spelling of each category, its level, and the level's code: its rank among training rows.
 with
 
 spellings as (

@@ -23,3 +23,36 @@ models:
         description: The rows' arm, which may be the control; NULL if they have none.
       - name: n
         description: Rows.
+
+  - name: int_uplift__accounted_rows
+    description: One row per source row, with its arm and the reason that it is used or left out.
+
+  - name: int_uplift__arm_spellings
+    description: >-
+      One row per spelling in the treatment column. arm_id is 0 for the control and NULL for an arm that is
+      left out.
+
+  - name: int_uplift__arms
+    description: One row per arm, the control included, with its size and what the study says of it.
+
+  - name: int_uplift__comparisons
+    description: "One row per outcome and treated arm: their names, and whether there is enough to learn from."
+
+  - name: int_uplift__named_arms
+    description: >-
+      One row per setting of the study and arm that it names, with any amount. An amount for every arm has a
+      NULL label.
+
+  - name: int_uplift__outcome_rows
+    description: One row per unit and outcome.
+
+  - name: int_uplift__outcome_totals
+    description: "One row per outcome, given arm and split: the outcome's counts, sums and range."
+
+  - name: int_uplift__ranked_groups
+    description: >-
+      One row per cluster or lone unit, with a split and a fold that are exact within each arm. A study with
+      over 100,000 of them has no rows here.
+
+  - name: int_uplift__units
+    description: One row per unit that is used, with its arm, split, fold key and block.

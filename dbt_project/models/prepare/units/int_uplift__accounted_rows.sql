@@ -1,4 +1,3 @@
--- Every source row, with its arm and the reason that it is used or left out.
 {{ config(materialized='view') }}
 {% set study = uplift.study() %}
 

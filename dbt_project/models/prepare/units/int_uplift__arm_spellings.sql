@@ -1,4 +1,3 @@
--- Each spelling in the treatment column. arm_id is 0 for the control and NULL for an arm left out.
 {% set study = uplift.study() %}
 
 with

@@ -1,4 +1,3 @@
--- One row per arm, the control included, with what the study says of it.
 with
 
 arms as (

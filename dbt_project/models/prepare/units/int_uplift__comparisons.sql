@@ -1,4 +1,3 @@
--- One row per outcome and treated arm: their names, and whether there is enough to learn from.
 {% set study = uplift.study() %}
 {% set outcomes = [] %}
 {% for outcome in study.outcomes %}

@@ -1,4 +1,3 @@
--- The arms that the study names, and where it names them.
 {% set study = uplift.study() %}
 {% set named = [['treatment.control', study.treatment.control, none]] %}
 {% for arm in study.treatment.arms %}{% do named.append(['treatment.arms', arm, none]) %}{% endfor %}

@@ -1,4 +1,3 @@
--- One row per unit and outcome.
 {{ config(materialized='view') }}
 {% set columns = [] %}
 {% for outcome in uplift.study().outcomes %}{% do columns.append('y' ~ loop.index0) %}{% endfor %}

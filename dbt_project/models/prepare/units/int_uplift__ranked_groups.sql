@@ -1,4 +1,3 @@
--- Exact splits and folds within each arm, for up to 100,000 clusters or lone units; else no rows.
 {% set study = uplift.study() %}
 
 with
@@ -19,7 +18,7 @@ strata as (
         bool_or(is_marked_test) as is_marked_test,
         case when min(arm_id) = max(arm_id) then min(arm_id) else -1 end as stratum
     from used
-    where (select n_groups from size) <= 100000
+    where (select n_groups from size) <= {{ uplift.max_blocks() }}
     group by split_key
 ),
 

@@ -1,5 +1,3 @@
--- The rows that are used. A block is a cluster or a lone unit, or in a large study a random pool
--- of them: blocks are independent, so errors can be computed from their totals.
 {{ config(materialized='view') }}
 {% set study = uplift.study() %}
 
@@ -19,8 +17,10 @@ select
         is_marked_test, ranked.is_test, split_key < {{ uplift.number(study.test_split.share) }} * power(2, 60)
     ) as is_test,
     coalesce(ranked.fold_key, accounted.fold_key) as fold_key,
-    cast(coalesce(ranked.block_id, split_key % 100000) as int) as block_id,
-    case when cluster is not null then cast(coalesce(ranked.block_id, split_key % 100000) as int) end as cluster_id
+    cast(coalesce(ranked.block_id, split_key % {{ uplift.max_blocks() }}) as int) as block_id,
+    case
+        when cluster is not null then cast(coalesce(ranked.block_id, split_key % {{ uplift.max_blocks() }}) as int)
+    end as cluster_id
 from {{ ref('uplift', 'int_uplift__accounted_rows') }} as accounted
 left join {{ ref('uplift', 'int_uplift__ranked_groups') }} as ranked using (split_key)
 where reason = 'used'
