@@ -87,7 +87,7 @@ def rankings(title, make, seeds, names):
     columns = {"outcome_id": "int", "given_arm": "int", "cluster_id": "Int64", "y": "float"}
     built.put("int_uplift__outcome_rows", everyone[list(columns)].astype(columns))
     built.stale.discard("int_uplift__comparisons")
-    naive = built.query(built.graph["uplift__naive"]["sql"])
+    naive = built.query(built.sql["uplift__naive"])
     truth = everyone.groupby("outcome_id").true_uplift_treated.mean().to_numpy()
     show(
         f"{title}, {seeds} seeds",

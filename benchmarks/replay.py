@@ -1,6 +1,7 @@
 """A built study's own SQL and Python steps, run again on other rows without dbt's overhead."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 
 import duckdb
@@ -9,7 +10,8 @@ import pandas as pd
 
 from upliftdb.engines import dbt_runner
 from upliftdb.engines.database import attach
-from upliftdb.steps import STEPS, step
+from upliftdb.engines.graph import Graph
+from upliftdb.steps import STEPS
 from upliftdb.steps.relations import DuckDBRelation
 from upliftdb.study.file import parse_study
 
@@ -41,21 +43,15 @@ def build(settings, folder, select="tag:uplift_train"):
     results = dbt_runner.build(select, study, folder.resolve() / "build.duckdb")
     dbt_runner.raise_failure([r for r in results if r.node.name != "checks_pass"])
     models = [r.node for r in results if r.node.resource_type == "model" and r.status == "success"]
-    graph = {
-        model.name: {
-            "relation": model.relation_name,
-            "refs": [ref.name for ref in model.refs],
-            "sql": None if model.config.materialized == "view" else model.compiled_code,
-        }
-        for model in models
-    }
-    (folder / "graph.json").write_text(json.dumps(graph))
+    sql = {m.name: m.compiled_code for m in models if m.config.materialized != "view"}
+    (folder / "graph.json").write_text(json.dumps([asdict(Graph.of(models)), sql]))
     return Replay(folder)
 
 
 class Replay:
     def __init__(self, folder):
-        self.graph = json.loads((folder / "graph.json").read_text())
+        graph, self.sql = json.loads((folder / "graph.json").read_text())
+        self.graph = Graph(**graph)
         self.database = duckdb.connect()
         attach(self.database, folder / "build.duckdb", "stored", read_only=True)
         self.database.execute("attach ':memory:' as build; copy from database stored to build")
@@ -69,11 +65,7 @@ class Replay:
     def put(self, model, rows):
         """Give a model other rows, from a DataFrame or a query; all that follows it goes stale."""
         self._store(model, rows)
-        below = {model}
-        for name, node in self.graph.items():
-            if below & set(node["refs"]):
-                below.add(name)
-        self.stale = (self.stale | below) - {model}
+        self.stale = (self.stale | self.graph.after(model)) - {model}
 
     def put_source(self, table):
         """Other rows of the same kind. Bands and one-hot columns stay those of the first rows."""
@@ -83,8 +75,8 @@ class Replay:
 
     def set_seed(self, old, new):
         """The seed of the split, the folds and the learners."""
-        rows = self.graph["stg_uplift__rows"]
-        rows["sql"] = rows["sql"].replace(f"md5('{old}", f"md5('{new}")
+        rows = self.sql["stg_uplift__rows"]
+        self.sql["stg_uplift__rows"] = rows.replace(f"md5('{old}", f"md5('{new}")
         patched = f"json_merge_patch(plan, '{json.dumps({'seed': new})}')::varchar as plan"
         self.put("stg_uplift__study", f"select * replace ({patched}) from stg_uplift__study")
         self.stale -= {"stg_uplift__source", "stg_uplift__columns"}
@@ -96,21 +88,22 @@ class Replay:
     def _refresh(self, model):
         if model not in self.stale:
             return
-        node = self.graph[model]
-        for ref in node["refs"]:
+        for ref in self.graph.refs[model]:
             self._refresh(ref)
         if model in STEPS:
-            inputs = (f"from {self.graph[ref]['relation']}" for ref in node["refs"])
-            self._store(model, step(model)(*(DuckDBRelation(self.database, sql) for sql in inputs)))
-        elif node["sql"]:
-            self._store(model, node["sql"])
+            self._store(model, self.graph.run_step(model, self._open))
+        elif model in self.sql:
+            self._store(model, self.sql[model])
         self.stale.discard(model)
+
+    def _open(self, relation):
+        return DuckDBRelation(self.database, f"from {relation}")
 
     def _store(self, model, rows):
         if not isinstance(rows, str):
             self.database.register("new_rows", rows)
             rows = "from new_rows"
-        self.database.execute(f"create or replace table {self.graph[model]['relation']} as {rows}")
+        self.database.execute(f"create or replace table {self.graph.relations[model]} as {rows}")
 
     def put_rankings(self, rows):
         """Evaluate scores made elsewhere, with each value of `outcome_id` as a study of its own.

@@ -14,11 +14,12 @@ import pyarrow as pa
 
 from upliftdb.engines import dbt_runner
 from upliftdb.engines.dbt_runner import Progress
+from upliftdb.engines.graph import Graph
 from upliftdb.engines.workspace import workspace
 from upliftdb.errors import StudyError, raise_findings
 from upliftdb.loading.header import Wanted
 from upliftdb.pipeline import output_folder
-from upliftdb.steps import STEPS, step
+from upliftdb.steps import STEPS
 from upliftdb.steps.relations import Transform
 from upliftdb.study.schema import Study
 
@@ -77,27 +78,16 @@ def run_on_spark(
     with workspace(folder) as scratch:
         spark, place = session(folder), scratch / "spark"
         manifest = dbt_runner.invoke(["parse", "--quiet"], study, place, env=env).result
-        nodes = {key: node for key, node in manifest.nodes.items() if "uplift_train" in node.tags}
-        waiting = dict(nodes)
-        while waiting:
-            ready = _ready_sql(waiting)
-            if ready:
-                selection = " ".join(nodes[key].name for key in ready)
-                results = dbt_runner.build(selection, study, place, progress, env)
-                for node in (r.node for r in results if r.status == "success"):
-                    if node.name in _FINDINGS:
-                        raise_findings(spark.table(node.relation_name).toArrow().to_pylist())
-                dbt_runner.raise_failure(results)
-            else:
-                ready = [
-                    next(
-                        key
-                        for key in waiting
-                        if not set(waiting[key].depends_on.nodes) & set(waiting)
-                    )
-                ]
-                _run_python(spark, nodes[ready[0]], list(nodes.values()), progress)
-            waiting = {key: node for key, node in waiting.items() if key not in ready}
+        graph = Graph.of(node for node in manifest.nodes.values() if "uplift_train" in node.tags)
+        for stage in graph.stages():
+            if stage[0] in STEPS:
+                _run_step(spark, graph, stage[0], progress)
+                continue
+            results = dbt_runner.build(" ".join(stage), study, place, progress, env)
+            for node in (r.node for r in results if r.status == "success"):
+                if node.name in _FINDINGS:
+                    raise_findings(spark.table(node.relation_name).toArrow().to_pylist())
+            dbt_runner.raise_failure(results)
     return schema
 
 
@@ -142,24 +132,9 @@ def _with_table_source(study: Study) -> Study:
     )
 
 
-def _ready_sql(waiting: dict[str, Any]) -> list[str]:
-    """The SQL models that wait on no Python model."""
-    ready: list[str] = []
-    while found := [
-        key
-        for key, node in waiting.items()
-        if key not in ready
-        and node.name not in STEPS
-        and all(parent in ready or parent not in waiting for parent in node.depends_on.nodes)
-    ]:
-        ready += found
-    return ready
-
-
-def _run_python(spark: Any, node: Any, nodes: list[Any], progress: Progress | None) -> None:
+def _run_step(spark: Any, graph: Graph, model: str, progress: Progress | None) -> None:
     if progress:
-        progress(node.name)
-    relations = {each.name: each.relation_name for each in nodes}
-    rows = step(node.name)(*(SparkRelation(spark.table(relations[ref.name])) for ref in node.refs))
+        progress(model)
+    rows = graph.run_step(model, lambda relation: SparkRelation(spark.table(relation)))
     frame = spark.createDataFrame(rows) if isinstance(rows, pa.Table) else rows
-    frame.write.saveAsTable(node.relation_name, format="parquet", mode="overwrite")
+    frame.write.saveAsTable(graph.relations[model], format="parquet", mode="overwrite")

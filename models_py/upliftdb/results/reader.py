@@ -8,11 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import duckdb
+
 from upliftdb.engines.database import connect, quote
 from upliftdb.errors import StudyError, listing, suggestion
+from upliftdb.results.store import why_unreadable
 
 if TYPE_CHECKING:
-    import duckdb
     import pandas as pd
 
 PREFIX = "uplift__"
@@ -65,4 +67,7 @@ class Results:
     def _open(self) -> contextlib.AbstractContextManager[duckdb.DuckDBPyConnection]:
         if self._connection:
             return contextlib.nullcontext(self._connection)
-        return connect(self.database, read_only=True)
+        try:
+            return connect(self.database, read_only=True)
+        except duckdb.Error as error:
+            raise why_unreadable(error, self.database) from None

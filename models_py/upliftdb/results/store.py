@@ -50,7 +50,7 @@ def attach_results(database: duckdb.DuckDBPyConnection, file: Path, name: str) -
             f"select max(format_version) from {name}.{CONTENTS}"
         ).fetchall()[0]
     except duckdb.Error as error:
-        raise _explained(error, file) from None
+        raise why_unreadable(error, file) from None
     if version > FORMAT_VERSION:
         raise StudyError(
             f"{file} has format {version}, and this upliftdb reads up to {FORMAT_VERSION}. "
@@ -59,7 +59,7 @@ def attach_results(database: duckdb.DuckDBPyConnection, file: Path, name: str) -
     return version
 
 
-def _explained(error: duckdb.Error, file: Path) -> StudyError:
+def why_unreadable(error: duckdb.Error, file: Path) -> StudyError:
     if not os.access(file, os.R_OK):
         return StudyError(f"{file} is missing, or you may not read it.")
     if _HELD_BY_ANOTHER.match(str(error)):
