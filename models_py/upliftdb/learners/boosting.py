@@ -10,6 +10,7 @@ import numpy as np
 
 from upliftdb.errors import StudyError
 from upliftdb.learners import links
+from upliftdb.learners.lightgbm_internals import subset
 from upliftdb.learners.parallel import in_threads, thread_count
 
 _REPEATABLE = {"deterministic": True, "force_row_wise": True, "verbosity": -1}
@@ -60,15 +61,8 @@ class Binned:
         data = lightgbm.Dataset(
             x, np.zeros(len(x)), categorical_feature=categories, params=settings
         )
-
-        def part(rows: np.ndarray) -> lightgbm.Dataset:
-            subset = data.construct().subset(np.flatnonzero(rows).tolist()).construct()
-            # A Python list of every row outweighs the bins themselves.
-            subset.used_indices = None
-            return subset
-
-        training = [part(fold != k) for k in range(n_folds)]
-        return cls(training, {k: part(fold == k) for k in np.unique(fold)})
+        training = [subset(data, fold != k) for k in range(n_folds)]
+        return cls(training, {k: subset(data, fold == k) for k in np.unique(fold)})
 
 
 def boost(

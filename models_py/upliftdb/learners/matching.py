@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.special import expit
+
+from upliftdb.learners.kernels import kernel
 
 
 class Pairs(NamedTuple):
@@ -48,7 +49,7 @@ def match(
     return Pairs(first, second, np.abs(propensity[first] - propensity[second]))
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _unused(skip: np.ndarray, at: int) -> int:
     """The nearest unused control from `at` on, in the direction that `skip` points."""
     while skip[at] != at:
@@ -57,7 +58,7 @@ def _unused(skip: np.ndarray, at: int) -> int:
     return at
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _greedy(
     own: np.ndarray, pool: np.ndarray, places: np.ndarray, ratio: int, replace: bool, width: float
 ) -> np.ndarray:

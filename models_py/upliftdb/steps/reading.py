@@ -12,6 +12,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from upliftdb import __version__
 from upliftdb.errors import StudyError
 from upliftdb.loading import load, open_source
 from upliftdb.loading.header import Wanted
@@ -21,7 +22,7 @@ from upliftdb.study.plan import plan
 from upliftdb.study.schema import Study
 from upliftdb.study.sections import Source
 
-_LIBRARIES = ("upliftdb", "duckdb", "dbt-core", "lightgbm", "numba", "numpy", "scikit-learn")
+_LIBRARIES = ("duckdb", "dbt-core", "lightgbm", "numba", "numpy", "scikit-learn")
 
 
 def study(request: Relation) -> pa.Table:
@@ -50,7 +51,8 @@ def requested_study(request: dict[str, Any]) -> Study:
 
 
 def study_row(settings: Study, spelled_out: dict[str, Any], relation: str | None) -> pa.Table:
-    versions = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+    versions = {"python": platform.python_version(), "upliftdb": __version__}
+    versions |= {name: version(name) for name in _LIBRARIES}
     return pa.table(
         {
             "settings": [settings.model_dump_json(exclude_defaults=True)],

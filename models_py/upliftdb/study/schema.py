@@ -164,9 +164,9 @@ class Study(Section):
 
 def _refuse_unknown_lightgbm(settings: Iterable[str]) -> None:
     """LightGBM itself ignores a setting that it does not know."""
-    from lightgbm.basic import _ConfigAliases
+    from upliftdb.learners.lightgbm_internals import setting_names
 
-    aliases = _ConfigAliases._get_all_param_aliases()
+    aliases = setting_names()
     known = [name for names in aliases.values() for name in names]
     for name in settings:
         if name in aliases["objective"]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
+from upliftdb.learners.kernels import kernel
 from upliftdb.learners.parallel import in_threads, slices
 from upliftdb.learners.serialisation import storable
 
@@ -52,7 +52,7 @@ class Bins:
         return binned
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _search(x: np.ndarray, edges: np.ndarray, is_category: np.ndarray, out: np.ndarray) -> None:
     for row in range(x.shape[0]):
         for column in range(x.shape[1]):

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from upliftdb.learners.forest.binning import Bins
 from upliftdb.learners.forest.growing import (
@@ -19,6 +18,7 @@ from upliftdb.learners.forest.growing import (
     rows_drawn,
 )
 from upliftdb.learners.forest.splitting import CRITERIA
+from upliftdb.learners.kernels import kernel
 from upliftdb.learners.parallel import in_threads, slices
 from upliftdb.learners.serialisation import storable
 
@@ -131,7 +131,7 @@ class Forest:
         return leaves
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _average(
     binned: np.ndarray,
     key: np.ndarray,

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from upliftdb.learners.forest.binning import BINS
 from upliftdb.learners.forest.splitting import COUNT, PRIOR_ROWS, TOTAL, WEIGHT, best_split
+from upliftdb.learners.kernels import kernel
 
 EVERY_BIN = np.uint64(2**64 - 1)
 
@@ -39,7 +39,7 @@ class Tree(NamedTuple):
     uplift: np.ndarray
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def draw(key: int, seed: int) -> float:
     """Uniform on [0, 1), and fixed by its arguments (the SplitMix64 finaliser)."""
     z = np.uint64(key) + np.uint64(seed + 1) * np.uint64(0x9E3779B97F4A7C15)
@@ -48,7 +48,7 @@ def draw(key: int, seed: int) -> float:
     return np.int64(z >> np.uint64(11)) / 2.0**53
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def rows_drawn(key: np.ndarray, seed: int, low: float, high: float) -> np.ndarray:
     rows, count = np.empty(len(key) + 1, np.uint32), 0
     for row in range(len(key)):
@@ -58,7 +58,7 @@ def rows_drawn(key: np.ndarray, seed: int, low: float, high: float) -> np.ndarra
     return rows[:count]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _fill(histogram: np.ndarray, data: Data, rows: np.ndarray) -> None:
     cells = histogram.reshape(-1)
     cells[:] = 0
@@ -73,7 +73,7 @@ def _fill(histogram: np.ndarray, data: Data, rows: np.ndarray) -> None:
             cells[cell + np.uint64(TOTAL)] += total
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _partition(column: np.ndarray, bins: np.uint64, rows: np.ndarray, spare: np.ndarray) -> int:
     """Move the rows that go left to the front, keeping their order, and count them."""
     left = right = np.uint64(0)
@@ -87,7 +87,7 @@ def _partition(column: np.ndarray, bins: np.uint64, rows: np.ndarray, spare: np.
     return len(rows[:left])
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _choose(
     histogram: np.ndarray, data: Data, limits: Limits, seed: int, node: int
 ) -> tuple[int, np.uint64]:
@@ -113,7 +113,7 @@ def _choose(
     return best_feature, best_bins
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def grow(data: Data, rows: np.ndarray, limits: Limits, seed: int, tree: Tree) -> int:
     """Choose the splits of `tree` on `rows`, which it reorders, and return its node count."""
     histograms = np.empty((limits.depth + 1, data.binned.shape[1], BINS, data.n_arms, 3))
@@ -146,7 +146,7 @@ def grow(data: Data, rows: np.ndarray, limits: Limits, seed: int, tree: Tree) ->
     return nodes
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def descend(binned: np.ndarray, rows: np.ndarray, tree: Tree, depth: int, out: np.ndarray) -> None:
     """Each row's leaf. Rows move a level at a time, so that no step waits for the one before."""
     feature, left_bins, left = tree.feature, tree.left_bins, tree.left
@@ -158,7 +158,7 @@ def descend(binned: np.ndarray, rows: np.ndarray, tree: Tree, depth: int, out: n
             out[at] = left[node] + np.uint32(1) - np.uint32(goes_left)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def estimate(data: Data, rows: np.ndarray, tree: Tree, nodes: int, depth: int) -> None:
     """Set each node's uplift from `rows`, shrunk toward its parent's."""
     sums, leaves = np.zeros((nodes, data.n_arms, 3)), np.empty(1024, np.uint32)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 
 from upliftdb.learners.forest.binning import BINS, MISSING
+from upliftdb.learners.kernels import kernel
 
 CRITERIA = ("causal", "euclidean", "kl", "chi_squared")
 CAUSAL, EUCLIDEAN, KL = 0, 1, 2
@@ -15,7 +15,7 @@ PRIOR_ROWS = 10.0
 LEAST_ROWS_AN_ARM = 2
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _divergence(criterion: int, p: float, q: float) -> float:
     if criterion == EUCLIDEAN:
         return 2 * (p - q) ** 2
@@ -25,7 +25,7 @@ def _divergence(criterion: int, p: float, q: float) -> float:
     return (p - q) ** 2 / (q * (1 - q))
 
 
-@njit(cache=True, nogil=True, inline="always", error_model="numpy")
+@kernel(inline="always", error_model="numpy")
 def _gain(criterion: int, left: np.ndarray, node: np.ndarray, share: float) -> float:
     """For `causal`, the squared z of the difference in uplift, on outcomes of variance 1."""
     gain = control_left = control_right = control = control_variance = 0.0
@@ -51,7 +51,7 @@ def _gain(criterion: int, left: np.ndarray, node: np.ndarray, share: float) -> f
     return gain
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _scan(
     histogram: np.ndarray, order: np.ndarray, node: np.ndarray, criterion: int, least_rows: int
 ) -> tuple[float, np.uint64]:
@@ -75,7 +75,7 @@ def _scan(
     return best, best_bins
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _level_order(histogram: np.ndarray, node: np.ndarray, arm: int, order: np.ndarray) -> int:
     """Sort the levels that occur by their shrunken uplift, and return how many there are."""
     uplifts, used = np.empty(BINS), 0
@@ -96,7 +96,7 @@ def _level_order(histogram: np.ndarray, node: np.ndarray, arm: int, order: np.nd
     return used
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def best_split(
     histogram: np.ndarray, is_category: bool, node: np.ndarray, criterion: int, least_rows: int
 ) -> tuple[float, np.uint64]:
