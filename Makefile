@@ -2,9 +2,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal --ignore tests/spark --ignore tests/superset
 HILLSTROM := $(or $(DATA),build/data/hillstrom.csv)
 
-.PHONY: demo setup init run hillstrom walkthrough test test-spark test-superset lint docs bench clean
+.PHONY: demo setup init run hillstrom walkthrough test test-fast test-spark test-superset lint docs bench clean
 
 demo: setup
 	$(BIN)/uplift demo
@@ -32,7 +33,10 @@ build/data/hillstrom.csv:
 	$(PYTHON) examples/hillstrom/fetch.py $@ $(ADDRESS)
 
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal --ignore tests/spark --ignore tests/superset
+	$(PYTEST)
+
+test-fast: .venv/.dev
+	$(PYTEST) -m fast
 
 test-spark: .venv/.dev .venv/.spark
 	$(BIN)/pytest tests/spark
@@ -56,7 +60,7 @@ clean:
 	rm -rf .venv dbt_project/target dbt_project/logs
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "upliftdb needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14) and "upliftdb needs Python 3.11, 3.12 or 3.13. Name one: make PYTHON=python3.13")'
 	$(PYTHON) -m venv .venv
 
 .venv/.core: pyproject.toml constraints.txt | $(BIN)/python

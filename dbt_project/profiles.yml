@@ -6,12 +6,17 @@ uplift:
       path: "{{ env_var('UPLIFT_DATABASE', 'uplift.duckdb') }}"
       # DuckDB and the learners use every core on one model at a time.
       threads: 1
-      config_options:
-        autoinstall_known_extensions: false
-        # The format that BI tools with an older DuckDB can open.
-        storage_compatibility_version: v1.0.0
+      # v1.0.0 is the format that BI tools with an older DuckDB can open. Without UPLIFT_THREADS,
+      # DuckDB counts the machine's or the container's cores itself.
+      config_options: >-
+        {{ dict(
+             autoinstall_known_extensions=false,
+             storage_compatibility_version='v1.0.0',
+             **({'threads': env_var('UPLIFT_THREADS')} if env_var('UPLIFT_THREADS', '') else {})
+        ) | as_native }}
       settings:
-        memory_limit: "{{ env_var('UPLIFT_MEMORY_LIMIT', '4GB') }}"
+        # A share of the machine's or the container's memory. The learners need the rest.
+        memory_limit: "{{ env_var('UPLIFT_MEMORY_LIMIT', '60%') }}"
         enable_progress_bar: false
         TimeZone: UTC
     spark:

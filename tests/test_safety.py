@@ -1,10 +1,14 @@
 """No run, however it ends, may damage earlier results."""
 
+import contextlib
+import os
 import resource
 import shutil
 import signal
 import subprocess
 import sys
+import time
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -12,8 +16,8 @@ import yaml
 
 import upliftdb
 from studies import plain_table, study, uplift
-from upliftdb import StudyError, pipeline
-from upliftdb.engines.workspace import workspace
+from upliftdb import StudyError, cli, pipeline
+from upliftdb.engines.workspace import temporary_folder, workspace
 
 
 def settings(folder, **more):
@@ -169,3 +173,88 @@ def test_a_query_that_cannot_spill_gets_more_memory(out, monkeypatch):
     limits[4] = "1MB"
     with pytest.raises(StudyError, match="raise UPLIFT_MEMORY_LIMIT"):
         upliftdb.run(settings(out), out)
+
+
+def test_ctrl_c_just_after_the_rename_publishes_everything_and_says_so(out, monkeypatch, capsys):
+    replace, open_when_replaced = Path.replace, []
+
+    def replace_and_interrupt(file, target):
+        # Windows refuses to rename from or onto a file that is open.
+        for descriptor in Path("/proc/self/fd").glob("*"):
+            with contextlib.suppress(OSError):
+                if descriptor.readlink() in (file, target):
+                    open_when_replaced.append(target)
+        replace(file, target)
+        if target == out / "results.duckdb":
+            signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(Path, "replace", replace_and_interrupt)
+    assert cli.main(["run", str(out / "study.yml"), "--out", str(out)]) == 130
+    assert capsys.readouterr().err == (
+        f"Interrupted. The run had finished, and its results are in {out}.\n"
+    )
+    after = published(out)
+    assert len(upliftdb.Results(out).table("runs")) == 2
+    pipeline.export(out)
+    assert published(out) == after
+    assert open_when_replaced == []
+
+
+def test_a_file_that_cannot_be_replaced_is_named_and_the_rest_are_published(out):
+    (out / "audience.csv").unlink()
+    (out / "audience.csv").mkdir()
+    (out / "report.html").write_text("old")
+    with pytest.raises(StudyError, match=r"up to date, but audience\.csv .* uplift export"):
+        pipeline.export(out)
+    assert (out / "report.html").stat().st_size > 1000
+
+
+@pytest.mark.parametrize(
+    "moment",
+    [
+        "sys.addaudithook(lambda event, about: event == 'import' and about[0] == 'duckdb' and stop())",
+        # DuckDB reports an interrupted query as a RuntimeError.
+        "import duckdb, threading; from upliftdb.results import exports; exports.write = lambda *_: "
+        "(threading.Timer(0.3, stop).start(), duckdb.execute('select sum(hash(range)) "
+        "from range(10_000_000_000_000)').fetchall())",
+    ],
+    ids=["start-up", "export"],
+)
+def test_ctrl_c_prints_no_traceback(out, moment):
+    before = published(out)
+    code = (
+        f"import os, sys; stop = lambda: os.kill(os.getpid(), {signal.SIGINT:d}); {moment}; "
+        "from upliftdb.cli import command; sys.exit(command())"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", code, "export", out], capture_output=True, text=True
+    )
+    assert (done.returncode, done.stderr) == (130, "Interrupted.\n")
+    assert published(out) == before
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM])
+def test_a_killed_score_leaves_no_rows_behind(out, how):
+    lists = out / "lists"
+    words = ["score", out / "study.yml", out / "data.csv", "--out", out, "--to", lists / "new.csv"]
+    command = [sys.executable, "-m", "upliftdb", *words]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as process:
+        while not list(lists.glob(".uplift-*/build.duckdb")):
+            assert process.poll() is None
+            time.sleep(0.01)
+        os.killpg(process.pid, how)
+        # The process that cleans up holds this pipe too.
+        assert b"Traceback" not in process.stderr.read()
+    assert list(lists.iterdir()) == []
+
+
+@pytest.mark.fast
+def test_rows_left_by_a_power_cut_go_with_the_next_score_and_a_running_one_is_left_alone(tmp_path):
+    (tmp_path / ".uplift-abcd1234").mkdir()
+    (tmp_path / ".uplift-abcd1234/build.duckdb").touch()
+    with temporary_folder(tmp_path) as running:
+        (running / "build.duckdb").touch()
+        with temporary_folder(tmp_path) as second:
+            assert set(tmp_path.iterdir()) == {running, second}
+            assert (running / "build.duckdb").exists()
+    assert list(tmp_path.iterdir()) == []

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from upliftdb.engines import dbt_runner
-from upliftdb.engines.database import connect, memory_limit
+from upliftdb.engines.database import can_hold_database, connect, memory_limit, profile_variables
 from upliftdb.engines.dbt_runner import Progress
 from upliftdb.engines.workspace import workspace
 from upliftdb.errors import StudyError, raise_findings
@@ -62,6 +62,8 @@ def run(
 def run_dbt(study: Study, out: Path | None, arguments: list[str]) -> bool:
     """Run any dbt command on a study, in a database of its own, and say whether it succeeded."""
     folder = output_folder(study, out) / "dbt"
+    if not can_hold_database(folder):
+        raise StudyError(f"DuckDB cannot write under a '?', as in {folder}. Choose another --out.")
     folder.mkdir(parents=True, exist_ok=True)
     outcome = dbt_runner.invoke(arguments, study, folder / "uplift.duckdb")
     if outcome.exception:
@@ -94,7 +96,12 @@ def resolve(study: StudyLike) -> tuple[Study, Any]:
 
 
 def output_folder(study: Study, out: str | os.PathLike[str] | None) -> Path:
-    return Path(out or Path("build") / study.name).expanduser().resolve()
+    folder = Path(out or Path("build") / study.name).expanduser().resolve()
+    if "\\" in folder.as_posix():
+        raise StudyError(
+            f"DuckDB cannot open files under a '\\', as in {folder}. Use another --out."
+        )
+    return folder
 
 
 def _build(study: Study, build: Path, progress: Progress | None) -> tuple[list[Any], str]:
@@ -102,7 +109,7 @@ def _build(study: Study, build: Path, progress: Progress | None) -> tuple[list[A
     limits = (memory_limit(len(study.columns()), study.source.file, times) for times in (1, 4))
     for limit in dict.fromkeys(limits):
         build.unlink(missing_ok=True)
-        env = {"UPLIFT_MEMORY_LIMIT": limit}
+        env = profile_variables(limit, len(study.columns()))
         nodes = dbt_runner.build("tag:uplift_train", study, build, progress, env)
         if not any("Out of Memory Error" in (node.message or "") for node in nodes):
             break

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import os
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from upliftdb.engines import dbt_runner
-from upliftdb.engines.database import attach, connect, literal, memory_limit
-from upliftdb.engines.workspace import explained_write_errors
+from upliftdb.engines.database import attach, connect, literal, memory_limit, profile_variables
+from upliftdb.engines.workspace import (
+    explained_write_errors,
+    room_for_databases,
+    staged,
+    temporary_folder,
+)
 from upliftdb.errors import StudyError
 from upliftdb.pipeline import StudyLike, output_folder, resolve
 from upliftdb.results import store
@@ -58,13 +62,13 @@ def score(
 
     with explained_write_errors(file.parent):
         file.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".uplift-", dir=file.parent) as folder:
-            build = Path(folder) / "build.duckdb"
+        with temporary_folder(file.parent) as scratch, room_for_databases(scratch) as folder:
+            build = folder / "build.duckdb"
             _copy_model(results, build)
             limit = memory_limit(len(settings.features))
-            env = {"UPLIFT_MEMORY_LIMIT": limit}
+            env = profile_variables(limit, len(settings.features))
             dbt_runner.raise_failure(dbt_runner.build("tag:uplift_score", settings, build, env=env))
-            return _write(build, file, limit)
+            return _write(build, file, limit, scratch)
 
 
 def _refuse_bad_paths(study: Study, file: Path, results: Path) -> None:
@@ -95,8 +99,8 @@ def _copy_model(results: Path, build: Path) -> None:
             )
 
 
-def _write(build: Path, file: Path, limit: str) -> Scored:
-    side = build.with_name(file.name)
+def _write(build: Path, file: Path, limit: str, scratch: Path) -> Scored:
+    side = build.with_name(f"scores{file.suffix}")
     with connect(build, read_only=True, spill=build.parent, limit=limit) as database:
         if file.suffix.lower() == ".csv":
             write_csv(database, "from uplift__scored", side)
@@ -113,5 +117,5 @@ def _write(build: Path, file: Path, limit: str) -> Scored:
                 "from uplift__drift",
             )
         )
-    side.replace(file)
+    staged(side, scratch).replace(file)
     return Scored(file, policy[0]["policy"], arms, drift)

@@ -9,8 +9,12 @@ from pathlib import Path
 import duckdb
 from joblib import cpu_count
 
+from upliftdb.errors import StudyError
+
 # Superset and Evidence embed DuckDB 1.4 or 1.5, which refuse a file in the 2.0 format.
 STORAGE_VERSION = "v1.0.0"
+# Of the machine's or the container's memory, as in profiles.yml. The learners need the rest.
+_MOST_MEMORY = "60%"
 
 
 def connect(
@@ -23,11 +27,14 @@ def connect(
 
     Given a folder to `spill` into, it keeps to a memory `limit`.
     """
-    database = duckdb.connect(config={"autoinstall_known_extensions": False})
+    database = duckdb.connect(
+        config={"autoinstall_known_extensions": False, "threads": cpu_count()}
+    )
     database.execute("set enable_progress_bar = false")
     if spill:
         database.execute(f"set temp_directory = {literal(str(spill / uuid.uuid4().hex))}")
-        database.execute(f"set memory_limit = {literal(limit or memory_limit())}")
+        limit = limit or memory_limit()
+        database.execute(f"set memory_limit = {literal(limit)}; set threads = {threads(limit)}")
     if file != ":memory:":
         try:
             attach(database, Path(file), "uplift_file", read_only)
@@ -42,8 +49,40 @@ def memory_limit(columns: int = 20, source: Path | None = None, times: int = 1) 
     """What DuckDB may hold before it spills: each thread needs room for a block of wide rows."""
     files = [] if source is None else [source, *source.rglob("*")]
     size = sum(file.stat().st_size for file in files if file.is_file())
-    megabytes = cpu_count() * (250 + 4 * columns) + min(size >> 20, 1000)
-    return os.environ.get("UPLIFT_MEMORY_LIMIT", f"{times * megabytes}MB")
+    wanted = times * (cpu_count() * _megabytes_a_thread(columns) + min(size >> 20, 1000))
+    return os.environ.get("UPLIFT_MEMORY_LIMIT") or f"{min(wanted, _megabytes(_MOST_MEMORY))}MB"
+
+
+def threads(limit: str, columns: int = 20) -> int:
+    """One for each core that this process may use, or as many as `limit` has room for."""
+    return max(1, min(cpu_count(), round(_megabytes(limit) / _megabytes_a_thread(columns))))
+
+
+def profile_variables(limit: str, columns: int) -> dict[str, str]:
+    """What makes profiles.yml keep dbt's connection to `limit`."""
+    return {"UPLIFT_MEMORY_LIMIT": limit, "UPLIFT_THREADS": str(threads(limit, columns))}
+
+
+def _megabytes_a_thread(columns: int) -> int:
+    return 250 + 4 * columns
+
+
+def _megabytes(limit: str) -> int:
+    """DuckDB reads the units, and knows how much memory a container has."""
+    with connect() as database:
+        try:
+            database.execute(f"set memory_limit = {literal(limit)}")
+        except duckdb.Error:
+            raise StudyError(
+                f"UPLIFT_MEMORY_LIMIT is '{limit}'. Give an amount such as 8GB."
+            ) from None
+        setting = "select parse_formatted_bytes(current_setting('memory_limit')) // 1_000_000"
+        return database.execute(setting).fetchall()[0][0]
+
+
+def can_hold_database(folder: Path) -> bool:
+    """DuckDB takes a `?` for the start of a URL's query, and a backslash for a separator."""
+    return not {"?", "\\"} & set(folder.resolve().as_posix())
 
 
 def attach(database: duckdb.DuckDBPyConnection, file: Path, name: str, read_only: bool) -> None:

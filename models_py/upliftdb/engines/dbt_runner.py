@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from upliftdb.engines.dbt_internals import duckdb_adapter
 from upliftdb.engines.manifest_cache import cached_manifest
 from upliftdb.errors import StudyError
 from upliftdb.study.schema import Study
@@ -44,7 +45,6 @@ def invoke(
     use_cache: bool = False,
 ) -> Any:
     """Run one dbt command on a study. dbt's own files go beside the database."""
-    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
     from dbt.cli.main import dbtRunner
 
     def on_event(event: Any) -> None:
@@ -69,18 +69,11 @@ def invoke(
         "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
         **(env or {}),
     }
-    with _ONE_AT_A_TIME, _environment({name: str(value) for name, value in settings.items()}):
-        try:
-            variant = (
-                f"{database.name} {settings.get('DBT_TARGET')} {settings.get('UPLIFT_SCHEMA')}"
-            )
-            manifest = cached_manifest(PROJECT, variant, parse) if use_cache else None
-            return dbtRunner(manifest, callbacks=[on_event]).invoke(arguments)
-        finally:
-            # dbt-duckdb would hold the file's lock until the process ends.
-            if environment := DuckDBConnectionManager._ENV:
-                environment.close()
-            DuckDBConnectionManager.close_all_connections()
+    variant = f"{database.name} {settings.get('DBT_TARGET')} {settings.get('UPLIFT_SCHEMA')}"
+    variables = {name: str(value) for name, value in settings.items()}
+    with _ONE_AT_A_TIME, _environment(variables), duckdb_adapter(database):
+        manifest = cached_manifest(PROJECT, variant, parse) if use_cache else None
+        return dbtRunner(manifest, callbacks=[on_event]).invoke(arguments)
 
 
 def build(
@@ -92,7 +85,8 @@ def build(
 ) -> list[Any]:
     """Run `dbt build` quietly, and return the result of each node."""
     arguments = ["build", "--exclude-resource-type", "unit_test", "--select", selection]
-    arguments += ["--indirect-selection", "buildable", *_QUIET]
+    # The key tests check the project's SQL, not the user's data, so they are left to `dbt test`.
+    arguments += ["--exclude", "tag:uplift_keys", "--indirect-selection", "buildable", *_QUIET]
     outcome = invoke(arguments, study, database, progress, env, use_cache=True)
     if outcome.exception:
         raise outcome.exception

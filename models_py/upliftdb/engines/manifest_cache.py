@@ -16,37 +16,50 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
+from upliftdb.engines.dbt_internals import decode_manifest, encode_manifest
+
+_SEAL_BYTES = hashlib.sha256().digest_size
+
 
 def cached_manifest(project: Path, variant: str, parse: Callable[[], Any]) -> Any:
-    """`variant` names whatever else the parse depends on, such as the schema."""
-    from dbt.contracts.graph.manifest import Manifest
-    from dbt.parser.manifest import extended_mashumaro_encoder, extended_mashumuro_decoder
+    """`variant` names whatever else the parse depends on, such as the schema.
 
+    The cache only saves time, so whatever goes wrong with it, the project is parsed.
+    """
+    sources = _sources(project)
+    with contextlib.suppress(Exception):
+        stored = _file(project, variant).read_bytes()
+        seal, encoded = stored[:_SEAL_BYTES], stored[_SEAL_BYTES:]
+        if seal == _seal(sources, encoded):
+            return decode_manifest(encoded)
+    manifest = parse()
+    with contextlib.suppress(Exception):
+        file, encoded = _file(project, variant), encode_manifest(manifest)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        side = file.with_suffix(f".{os.getpid()}")
+        try:
+            side.write_bytes(_seal(sources, encoded) + encoded)
+            side.replace(file)
+        finally:
+            side.unlink(missing_ok=True)
+    return manifest
+
+
+def _file(project: Path, variant: str) -> Path:
     identity = f"{project} {variant} {version('dbt-core')} {version('dbt-duckdb')}"
-    content = hashlib.sha256()
+    name = hashlib.sha256(identity.encode()).hexdigest()[:16]
+    return user_cache_path("upliftdb") / f"{name}.msgpack"
+
+
+def _sources(project: Path) -> bytes:
     files = [
         *project.glob("*.yml"),
         *(f for d in ("macros", "models", "tests") for f in (project / d).rglob("*.*")),
     ]
-    for source in sorted(file for file in files if file.name != ".user.yml"):
-        content.update(str(source).encode() + source.read_bytes())
-    file = (
-        user_cache_path("upliftdb")
-        / f"{hashlib.sha256(identity.encode()).hexdigest()[:16]}.msgpack"
-    )
-    with contextlib.suppress(OSError, ValueError):
-        stored = file.read_bytes()
-        if stored.startswith(content.digest()):
-            manifest = Manifest.from_msgpack(
-                stored[content.digest_size :], decoder=extended_mashumuro_decoder
-            )
-            manifest.build_flat_graph()
-            return manifest
-    manifest = parse()
-    # With no folder to write to, each run parses.
-    with contextlib.suppress(OSError):
-        file.parent.mkdir(parents=True, exist_ok=True)
-        side = file.with_suffix(f".{os.getpid()}")
-        side.write_bytes(content.digest() + manifest.to_msgpack(extended_mashumaro_encoder))
-        side.replace(file)
-    return manifest
+    parsed = sorted(file for file in files if file.is_file() and file.name != ".user.yml")
+    return b"".join(bytes(file) + file.read_bytes() for file in parsed)
+
+
+def _seal(sources: bytes, encoded: bytes) -> bytes:
+    """It no longer matches once the project is edited or the stored manifest is damaged."""
+    return hashlib.sha256(sources + encoded).digest()

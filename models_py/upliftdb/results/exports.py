@@ -7,8 +7,10 @@ from pathlib import Path
 import duckdb
 
 from upliftdb.engines.database import connect, literal, quote
+from upliftdb.engines.workspace import SCRATCH, staged
+from upliftdb.errors import StudyError
 from upliftdb.report import write_report
-from upliftdb.results.reader import PREFIX, Results
+from upliftdb.results.reader import DATABASE, PREFIX, Results
 
 FILES = ("audience.csv", "report.html")
 # Says that the files above are a run's own, even if results.duckdb has been deleted.
@@ -28,11 +30,38 @@ def write(results: Results, folder: Path, memory_limit: str) -> None:
     write_report(results, folder / "report.html")
 
 
-def move_into_place(folder: Path, out: Path) -> None:
+def move_into_place(folder: Path, out: Path, database: Path | None = None) -> None:
+    """Rename the files in `folder` into `out`, after the new `database` if there is one.
+
+    Once the first has moved, an interrupt waits for the rest, so that all are of one run.
+    """
     (out / MARKER).touch()
     (out / "parquet").mkdir(exist_ok=True)
-    for file in [*(folder / name for name in FILES), *folder.glob(f"parquet/{PREFIX}*")]:
-        file.replace(out / file.relative_to(folder))
+    files = [*(folder / name for name in FILES), *folder.glob(f"parquet/{PREFIX}*")]
+    moves = {staged(file, out / SCRATCH): out / file.relative_to(folder) for file in files}
+    try:
+        if database:
+            database.replace(out / DATABASE)
+        _rename_all(moves, out)
+    except KeyboardInterrupt:
+        if not (database and database.exists()):
+            _rename_all(moves, out)
+        raise
+
+
+def _rename_all(moves: dict[Path, Path], out: Path) -> None:
+    refused = []
+    for file, target in moves.items():
+        try:
+            if file.exists():
+                file.replace(target)
+        except OSError as error:
+            refused.append(f"{target.name} ({error.strerror})")
+    if refused:
+        raise StudyError(
+            f"{out / DATABASE} is up to date, but {', '.join(refused)} could not be replaced. "
+            f'Close any program that is using them, then run: uplift export "{out}"'
+        )
 
 
 def write_csv(database: duckdb.DuckDBPyConnection, query: str, file: Path) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 import duckdb
 
 from upliftdb.engines.database import attach, connect, literal, quote
+from upliftdb.engines.workspace import SCRATCH, staged
 from upliftdb.errors import StudyError
 from upliftdb.results import exports, store
 from upliftdb.results.reader import DATABASE, PREFIX, Results
@@ -42,7 +43,7 @@ def publish(build: Path, nodes: list[Any], out: Path, memory_limit: str) -> None
     """Replace the results in `out` by those in the database `build`, all at once or not at all."""
     scratch, target = build.parent, out / DATABASE
     side, wal = scratch / DATABASE, out / f"{DATABASE}.wal"
-    # Reading the earlier results until the rename keeps writers out of them.
+    # Reading the earlier results keeps writers out of them until just before the rename.
     with connect(spill=scratch, limit=memory_limit) as database:
         attach(database, side, "side", read_only=False)
         has_earlier, is_in_use = target.exists(), False
@@ -54,16 +55,21 @@ def publish(build: Path, nodes: list[Any], out: Path, memory_limit: str) -> None
         _fill(database, build, nodes, has_earlier)
         database.execute(f"use memory; detach side; detach {build.stem}")
         exports.write(Results(scratch), scratch, memory_limit)
-        # DuckDB would replay a leftover log into the new file.
-        if is_in_use or wal.exists():
-            side.replace(out / _KEPT)
-            raise StudyError(
-                f"Another program is writing to {target}, or left {wal.name} behind. This run's "
-                f"results are in {out / _KEPT}. Close that program (or open and close the file "
-                "with DuckDB once), then run again."
-            )
-        side.replace(target)
-    exports.move_into_place(scratch, out)
+        side = staged(side, out / SCRATCH)
+    # Windows refuses to replace a file that is open, here or in another program.
+    # DuckDB would replay a leftover log into the new file.
+    if not is_in_use and not wal.exists():
+        try:
+            return exports.move_into_place(scratch, out, side)
+        except PermissionError as error:
+            if error.filename != str(side):
+                raise
+    side.replace(out / _KEPT)
+    raise StudyError(
+        f"Another program is using {target}, or left {wal.name} behind. This run's "
+        f"results are in {out / _KEPT}. Close that program (or open and close the file "
+        "with DuckDB once), then run again."
+    )
 
 
 def _fill(

@@ -1,0 +1,87 @@
+"""What each command does. A function here has the name of its command."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from pathlib import Path
+
+from upliftdb import pipeline, scoring
+from upliftdb.cli import terminal
+from upliftdb.errors import StudyError
+from upliftdb.results.reader import DATABASE
+from upliftdb.study.file import parse_source, read_study
+from upliftdb.study.schema import Study
+
+
+def init(options: argparse.Namespace) -> None:
+    from upliftdb.study.drafting import draft
+
+    sys.stdout.buffer.write(draft(parse_source(_place(options))).encode())
+
+
+def run(options: argparse.Namespace) -> None:
+    study = read_study(options.study)
+    if options.source:
+        setattr(
+            study.source, "database" if study.source.table else "path", options.source.resolve()
+        )
+    if options.engine == "spark":
+        from upliftdb.engines.spark import run_on_spark
+
+        schema = run_on_spark(study, options.out, progress=terminal.StepPrinter())
+        print(f"The tables are in Spark's schema {schema}.")
+    else:
+        _run_and_summarise(study, options.out)
+
+
+def score(options: argparse.Namespace) -> None:
+    places = parse_source(_place(options)), options.to, options.out
+    scored = scoring.score(options.study, *places, budget=options.budget, salt=options.salt)
+    terminal.print_scored(scored)
+
+
+def demo(options: argparse.Namespace) -> None:
+    from upliftdb.study.demo import write_demo
+
+    out = options.out or Path("build/demo")
+    _run_and_summarise(read_study(write_demo(out)), out)
+
+
+def export(options: argparse.Namespace) -> None:
+    pipeline.export(options.folder)
+
+
+def dbt(options: argparse.Namespace) -> int:
+    if not options.dbt_arguments:
+        raise StudyError("Put the dbt command after --, as in: uplift dbt study.yml -- build")
+    succeeded = pipeline.run_dbt(read_study(options.study), options.out, options.dbt_arguments)
+    return 0 if succeeded else 2
+
+
+def _place(options: argparse.Namespace) -> dict[str, str | None]:
+    place = {name: getattr(options, name) for name in ("sheet", "table", "encoding")}
+    return place | {"database" if options.table else "path": options.file}
+
+
+def _run_and_summarise(study: Study, out: Path | None) -> None:
+    folder = pipeline.output_folder(study, out)
+    earlier = _identity(folder / DATABASE)
+    try:
+        results = pipeline.run(study, out, progress=terminal.StepPrinter())
+        with results.kept_open() as reader:
+            terminal.print_summary(reader, study)
+    except BaseException as error:
+        if _identity(folder / DATABASE) == earlier:
+            error.add_note("Earlier results are unchanged.")
+        else:
+            error.add_note(f"The run had finished, and its results are in {folder}.")
+        raise
+
+
+def _identity(file: Path) -> int | None:
+    """It changes when another file is renamed over this one."""
+    try:
+        return file.stat().st_ino
+    except OSError:
+        return None
