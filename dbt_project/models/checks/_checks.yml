@@ -1,6 +1,8 @@
 models:
   - name: uplift__checks
-    description: One row per check and subject. A fail stops the run before training.
+    description: One row per finding, and one for each check that found nothing. A fail stops the run before training.
+    data_tests:
+      - uplift.unique_key: {name: uplift_checks_key, arguments: {key: [check_name, subject, message]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}

@@ -1,6 +1,8 @@
 models:
   - name: uplift__policies
     description: One row per policy, valued on the test set and scaled to the study's size.
+    data_tests:
+      - uplift.unique_key: {name: uplift_policies_key, arguments: {key: [policy]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
@@ -48,6 +50,8 @@ models:
 
   - name: uplift__policy_effects
     description: One row per policy, outcome and group, on the test set.
+    data_tests:
+      - uplift.unique_key: {name: uplift_policy_effects_key, arguments: {key: [policy, outcome, unit_group]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
@@ -65,6 +69,8 @@ models:
 
   - name: uplift__profit_curve
     description: One row per whole percent of the test set, in the targeted policy's order, scaled to the study's size.
+    data_tests:
+      - uplift.unique_key: {name: uplift_profit_curve_key, arguments: {key: [share]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
@@ -82,6 +88,8 @@ models:
 
   - name: uplift__audience
     description: "One row per unit: the recommended policy applied to the study's own units."
+    data_tests:
+      - uplift.unique_key: {name: uplift_audience_key, arguments: {key: [unit_id]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}

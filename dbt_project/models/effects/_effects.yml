@@ -1,6 +1,8 @@
 models:
   - name: uplift__effects
     description: "One row per outcome, arm, estimand and method: the average effect, on all rows."
+    data_tests:
+      - uplift.unique_key: {name: uplift_effects_key, arguments: {key: [outcome, arm, estimand, method]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
@@ -27,6 +29,8 @@ models:
 
   - name: uplift__bias
     description: "One row per outcome and arm: naive = ate + selection_bias + heterogeneity_bias."
+    data_tests:
+      - uplift.unique_key: {name: uplift_bias_key, arguments: {key: [outcome, arm]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
@@ -45,6 +49,8 @@ models:
 
   - name: uplift__sensitivity
     description: One row per outcome, arm and supported estimand, in an observational study.
+    data_tests:
+      - uplift.unique_key: {name: uplift_sensitivity_key, arguments: {key: [outcome, arm, estimand]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
@@ -58,6 +64,8 @@ models:
 
   - name: uplift__naive
     description: "One row per outcome and arm: the plain difference in means, on all rows."
+    data_tests:
+      - uplift.unique_key: {name: uplift_naive_key, arguments: {key: [outcome, arm]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}

@@ -1,6 +1,8 @@
 models:
   - name: uplift__scores
     description: One row per unit, outcome, arm and learner. Every learner scores the test rows; the champion also scores the training rows, out of fold.
+    data_tests:
+      - uplift.unique_key: {name: uplift_scores_key, arguments: {key: [unit_id, outcome, arm, learner]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
@@ -17,6 +19,8 @@ models:
 
   - name: uplift__score_summary
     description: "One row per outcome, arm and learner: its scores on the test set."
+    data_tests:
+      - uplift.unique_key: {name: uplift_score_summary_key, arguments: {key: [outcome, arm, learner]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
@@ -48,6 +52,8 @@ models:
 
   - name: uplift__learner_agreement
     description: One row per outcome, arm and ordered pair of learners, over the test set or about 100,000 of its rows.
+    data_tests:
+      - uplift.unique_key: {name: uplift_learner_agreement_key, arguments: {key: [outcome, arm, learner_a, learner_b]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
@@ -64,6 +70,8 @@ models:
 
   - name: uplift__deciles
     description: One row per outcome, arm, learner and decile of the test set. Tied scores stay together, so a decile may be absent.
+    data_tests:
+      - uplift.unique_key: {name: uplift_deciles_key, arguments: {key: [outcome, arm, learner, decile]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
@@ -86,6 +94,8 @@ models:
 
   - name: uplift__curves
     description: "One row per outcome, arm, learner and whole percent: what treating the top share of the test set does."
+    data_tests:
+      - uplift.unique_key: {name: uplift_curves_key, arguments: {key: [outcome, arm, learner, share]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
@@ -120,6 +130,8 @@ models:
 
   - name: uplift__metrics
     description: One row per outcome, arm, learner and metric, on the test set.
+    data_tests:
+      - uplift.unique_key: {name: uplift_metrics_key, arguments: {key: [outcome, arm, learner, metric]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
@@ -136,6 +148,8 @@ models:
 
   - name: uplift__baseline_comparison
     description: "One row per outcome, arm and baseline: the champion's Qini against the baseline's, paired."
+    data_tests:
+      - uplift.unique_key: {name: uplift_baseline_comparison_key, arguments: {key: [outcome, arm, baseline]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
@@ -155,6 +169,8 @@ models:
 
   - name: uplift__verdict
     description: "One row per outcome and arm: whether the champion ranks the test set better than chance."
+    data_tests:
+      - uplift.unique_key: {name: uplift_verdict_key, arguments: {key: [outcome, arm]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}

@@ -1,6 +1,8 @@
 models:
   - name: uplift__segments
     description: One row per outcome, arm, feature and level or band, on all rows.
+    data_tests:
+      - uplift.unique_key: {name: uplift_segments_key, arguments: {key: [outcome, arm, feature, level_order]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
@@ -25,6 +27,8 @@ models:
 
   - name: uplift__simpson
     description: "One row per outcome, arm and feature: whether the difference reverses within that feature."
+    data_tests:
+      - uplift.unique_key: {name: uplift_simpson_key, arguments: {key: [outcome, arm, feature]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
@@ -42,6 +46,8 @@ models:
 
   - name: uplift__tree_nodes
     description: One row per outcome, node of the tree learner, and arm.
+    data_tests:
+      - uplift.unique_key: {name: uplift_tree_nodes_key, arguments: {key: [outcome, node_id, arm]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
@@ -69,6 +75,8 @@ models:
 
   - name: uplift__importance
     description: "One row per outcome, arm and feature: what the champion's uplift depends on."
+    data_tests:
+      - uplift.unique_key: {name: uplift_importance_key, arguments: {key: [outcome, arm, feature]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
@@ -80,6 +88,8 @@ models:
 
   - name: uplift__quadrants
     description: One row per outcome, arm and predicted group that has any units.
+    data_tests:
+      - uplift.unique_key: {name: uplift_quadrants_key, arguments: {key: [outcome, arm, quadrant]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}

@@ -23,7 +23,13 @@ sizes as (
 ),
 
 leaf_cells as (
-    select outcome_id, arm_id, leaf, is_treated, {{ uplift.pool('cluster_id') }} as cluster_id, {{ uplift.moments('adjusted_y', 'weight') }}
+    select
+        outcome_id,
+        arm_id,
+        leaf,
+        is_treated,
+        {{ uplift.pool('cluster_id') }} as cluster_id,
+        {{ uplift.moments('adjusted_y', 'weight') }}
     from {{ ref('uplift', 'int_uplift__dr_scores') }}
     where is_test and is_treated is not null
     group by all

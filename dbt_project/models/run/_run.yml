@@ -1,6 +1,8 @@
 models:
   - name: uplift__runs
     description: One row per run; earlier runs are kept. The figures are of the first arm, on the outcome that decisions rest on.
+    data_tests:
+      - uplift.unique_key: {name: uplift_runs_key, arguments: {key: [run_id]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
@@ -32,6 +34,8 @@ models:
 
   - name: uplift__timings
     description: One row per model of the latest `uplift run`. Plain dbt leaves it empty.
+    data_tests:
+      - uplift.unique_key: {name: uplift_timings_key, arguments: {key: [model]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}

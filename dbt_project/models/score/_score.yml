@@ -2,6 +2,8 @@ models:
   - name: uplift__scored
     description: One row per new unit, with a column uplift_<arm> for each treated arm.
     config: {meta: {other_columns: "The arm's predicted uplift."}}
+    data_tests:
+      - uplift.unique_key: {name: uplift_scored_key, arguments: {key: [unit_id]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
@@ -21,6 +23,8 @@ models:
 
   - name: uplift__drift
     description: "One row per feature: the new rows against the study's."
+    data_tests:
+      - uplift.unique_key: {name: uplift_drift_key, arguments: {key: [feature]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}

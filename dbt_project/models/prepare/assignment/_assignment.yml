@@ -1,6 +1,8 @@
 models:
   - name: uplift__support
     description: "One row per arm and estimand: whether the data can support an estimate. The counts are for observational studies."
+    data_tests:
+      - uplift.unique_key: {name: uplift_support_key, arguments: {key: [arm, estimand]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
@@ -23,6 +25,8 @@ models:
 
   - name: uplift__overlap
     description: One row per arm and propensity band, in an observational study.
+    data_tests:
+      - uplift.unique_key: {name: uplift_overlap_key, arguments: {key: [arm, propensity_from]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
@@ -38,6 +42,8 @@ models:
 
   - name: uplift__matches
     description: One row per matched pair, in an observational study.
+    data_tests:
+      - uplift.unique_key: {name: uplift_matches_key, arguments: {key: [arm, treated_id, control_id]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}

@@ -1,6 +1,8 @@
 models:
   - name: uplift__balance
     description: "One row per arm, feature, level and sample: how alike the arm and the control are."
+    data_tests:
+      - uplift.unique_key: {name: uplift_balance_key, arguments: {key: [arm, feature, level, sample], nullable: [level]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}

@@ -2,6 +2,8 @@ models:
   - name: uplift__units
     description: One row per unit that is used, with its outcomes, cleaned features and kept columns under their own names. A name that clashes with one of these columns gets the prefix source_.
     config: {meta: {other_columns: "An outcome, feature or kept column of the source, cleaned."}}
+    data_tests:
+      - uplift.unique_key: {name: uplift_units_key, arguments: {key: [unit_id]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
@@ -14,6 +16,8 @@ models:
 
   - name: uplift__row_counts
     description: One row per reason and arm. The counts add up to the source's rows, apart from empty lines.
+    data_tests:
+      - uplift.unique_key: {name: uplift_row_counts_key, arguments: {key: [reason, arm], nullable: [arm]}}
     columns:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
