@@ -1,5 +1,6 @@
 """Plain dbt: in the project's folder, and as a package in a host project."""
 
+import datetime
 import json
 import os
 import shutil
@@ -16,7 +17,7 @@ from studies import ROOT, plain_table, study, uplift
 BIN = Path(sys.executable).parent
 
 
-def dbt(folder, *words, **variables):
+def dbt(folder, *words, code=0, **variables):
     env = (
         os.environ
         | {"DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DBT_PROFILES_DIR": str(folder)}
@@ -25,7 +26,7 @@ def dbt(folder, *words, **variables):
     done = subprocess.run(
         [BIN / "dbt", *words], cwd=folder, env=env, capture_output=True, text=True
     )
-    assert done.returncode == 0, done.stdout[-3000:]
+    assert done.returncode == code, done.stdout[-3000:]
     return done.stdout
 
 
@@ -82,7 +83,7 @@ def test_dbt_run_refuses_to_train_on_a_failed_check_and_dbt_test_shows_it(tmp_pa
     assert done.returncode == 2 and "FAIL 1 checks_pass" in done.stdout
 
 
-def write_host(folder, package):
+def write_host(folder, package, models=None, **settings):
     folder.mkdir(exist_ok=True)
     (folder / "models").mkdir()
     plain_table(1000).to_parquet(folder / "campaign.parquet")
@@ -95,13 +96,14 @@ def write_host(folder, package):
     )
     del spring["name"]
     studies = {
-        "spring": spring | {"score": {"ref": "customers_now"}},
+        "spring": spring | {"score": {"ref": "customers_now"}} | settings,
         "autumn": spring | {"where": "b > 0"},
     }
     files = {
         "dbt_project.yml": {
             "name": "host",
             "profile": "host",
+            "models": models or {},
             "vars": {"uplift": {"studies": studies}},
         },
         "profiles.yml": {
@@ -118,7 +120,7 @@ def write_host(folder, package):
 
 
 def test_a_host_trains_two_studies_and_scores_without_retraining(repository, tmp_path):
-    write_host(tmp_path, {"local": str(repository / "dbt_project")})
+    write_host(tmp_path, local(repository))
     dbt(tmp_path, "build", "--vars", "uplift_study: spring")
     dbt(tmp_path, "build", "--vars", "uplift_study: autumn", "--select", "+uplift__naive")
     file = tmp_path / "host.duckdb"
@@ -143,6 +145,93 @@ def test_a_host_trains_two_studies_and_scores_without_retraining(repository, tmp
         from main_uplift_spring.uplift__scored as scored
         join main_uplift_spring.uplift__scores as scores using (run_id, unit_id) where split = 'test'"""
     assert rows(file, same) == [(300, pytest.approx(0, abs=1e-12))]
+
+
+BY_DEVELOPER = """{% macro generate_schema_name(custom, node) %}
+    {{ custom or env_var('DEVELOPER') }}
+{% endmacro %}"""
+
+
+def local(repository):
+    return {"local": str(repository / "dbt_project")}
+
+
+def places(folder, *words, **variables):
+    """Parse with warnings as errors, and give each of the package's models its schema and table."""
+    dbt(folder, "--warn-error", "parse", *words, **variables)
+    nodes = json.loads((folder / "target/manifest.json").read_text())["nodes"]
+    return {
+        node["name"]: (node["schema"], node["alias"])
+        for key, node in nodes.items()
+        if key.startswith("model.uplift.")
+    }
+
+
+def test_a_host_parses_without_warnings_and_developers_get_their_own_schemas(repository, tmp_path):
+    write_host(tmp_path, local(repository))
+
+    def schemas(**variables):
+        found = places(tmp_path, "--vars", "uplift_study: autumn", **variables)
+        assert all(name == table for name, (_, table) in found.items())
+        return {schema for schema, _ in found.values()}
+
+    assert schemas() == {"main_uplift_autumn", "main_uplift_autumn__work"}
+    (tmp_path / "macros").mkdir()
+    (tmp_path / "macros/schema.sql").write_text(BY_DEVELOPER)
+    for name in ("ann", "bob"):
+        assert schemas(DEVELOPER=name) == {f"{name}_uplift_autumn", f"{name}_uplift_autumn__work"}
+
+
+def test_a_host_keeps_every_row_in_its_schema_and_may_leave_dates_unquoted(repository, tmp_path):
+    before, after = datetime.date(2024, 3, 1), datetime.date(2024, 4, 1)
+    models = {"host": {"+materialized": "view"}, "uplift": {"+schema": "restricted"}}
+    treatment = {"column": "wave", "control": before, "shares": {before: 0.4, after: 0.6}}
+    write_host(tmp_path, local(repository), models, treatment=treatment)
+    (tmp_path / "models/campaign.sql").write_text(
+        f"select *, if(arm = 'control', '{before}', '{after}') as wave"
+        f" from '{tmp_path}/campaign.parquet'"
+    )
+    (tmp_path / "macros").mkdir()
+    (tmp_path / "macros/schema.sql").write_text(BY_DEVELOPER)
+    dbt(tmp_path, "--warn-error", "build", "--vars", "uplift_study: spring", DEVELOPER="ann")
+    file = tmp_path / "host.duckdb"
+    outside = "select table_name from information_schema.tables where table_schema != 'restricted'"
+    assert sorted(rows(file, outside)) == [("campaign",), ("customers_now",)]
+    assert rows(file, "select arm, n_treated from restricted.uplift__naive__spring") == [
+        ("2024-04-01", (plain_table(1000).arm == "treated").sum())
+    ]
+    assert rows(file, "select count(*) from restricted.uplift__scored__spring") == [(50,)]
+
+
+@pytest.mark.parametrize("kind", ["view", "table", "ephemeral"])
+def test_a_materialization_for_all_projects_is_refused_with_its_remedy(repository, tmp_path, kind):
+    write_host(tmp_path, local(repository), {"+materialized": kind})
+    printed = dbt(tmp_path, "build", "--vars", "uplift_study: spring", code=1)
+    assert f"sets '+materialized: {kind}'" in printed and "beneath 'host:'" in printed
+    built = rows(tmp_path / "host.duckdb", "select table_name from information_schema.tables")
+    assert ("stg_uplift__study",) not in built
+    assert (("campaign",) in built) == (kind != "ephemeral")
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [{"where": "kind != '{{ env_var(\"KIND\") }}'"}, {"source": {"ref": "{{ var('model') }}"}}],
+)
+def test_jinja_in_a_hosts_study_is_refused_and_stops_no_other_model(repository, tmp_path, setting):
+    write_host(tmp_path, local(repository), **setting)
+    printed = dbt(tmp_path, "run", "--vars", "uplift_study: spring", code=1, KIND="a")
+    assert f"The study's '{next(iter(setting))}' holds {{{{" in printed
+    assert rows(tmp_path / "host.duckdb", "select count(*) from campaign") == [(1000,)]
+
+
+def test_a_study_may_read_another_packages_model(repository, tmp_path):
+    write_host(tmp_path, local(repository), source={"ref": "shop.orders"})
+    shop = tmp_path / "dbt_packages/shop"
+    (shop / "models").mkdir(parents=True)
+    (shop / "dbt_project.yml").write_text("name: shop")
+    (shop / "models/orders.sql").write_text("select 1 as id")
+    selection = ["--select", "+stg_uplift__request", "--vars", "uplift_study: spring"]
+    assert "shop.orders" in dbt(tmp_path, "--warn-error", "ls", *selection).split()
 
 
 def test_a_host_installs_the_package_from_git(repository, tmp_path):
