@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import duckdb
-import numpy as np
+import pandas as pd
 import pytest
 
 from studies import ROOT
@@ -64,21 +64,68 @@ def test_a_duckdb_1_4_client_reads_every_table(hillstrom, tmp_path):
     assert printed.startswith("1.4.") and printed.endswith("[(10,)]\n")
 
 
-def analysis(results, name):
+def analysis_sql(name):
     sql = (ROOT / "analyses" / f"{name}.sql").read_text()
-    return results.query(re.sub(r"\{\{ ref\('uplift', '(uplift__\w+)'\) \}\}", r"\1", sql))
+    return re.sub(r"\{\{ ref\('uplift', '(uplift__\w+)'\) \}\}", r"\1", sql)
 
 
-def test_the_analyses_answer_their_questions(churn, hillstrom):
-    gains = analysis(hillstrom, "top_share_gain").query(
-        "outcome == 'visit' and arm == 'Mens E-Mail'"
-    )
-    assert len(gains) == 10 and gains.incremental_outcome.iloc[-1] == pytest.approx(
-        0.0766 * 64_000, rel=0.15
-    )
-    best = analysis(churn, "best_offer_by_segment").query("outcome == '状態' and feature == '経路'")
-    assert best.set_index("level").best_arm.eq("クーポン").to_dict() == {
-        level: level == "アプリ" for level in best.level
+def on_rows(results, name, **tables):
+    """Run an analysis on a few given rows, in tables that have the published columns."""
+    with duckdb.connect() as database:
+        for table, rows in tables.items():
+            file = results.folder / f"parquet/uplift__{table}.parquet"
+            database.execute(f"create table uplift__{table} as from '{file}' limit 0")
+            database.register("given", pd.DataFrame(rows))
+            database.execute(f"insert into uplift__{table} by name from given")
+        return database.sql(analysis_sql(name)).df()
+
+
+def test_top_share_gain_has_each_tenth_of_the_champions_curve(hillstrom):
+    mens_visits = "outcome == 'visit' and arm == 'Mens E-Mail'"
+    gains = hillstrom.query(analysis_sql("top_share_gain")).query(mens_visits)
+    curve = hillstrom.table("curves").query(f"{mens_visits} and learner == 'auto'")
+    tenths = curve.sort_values("share").iloc[10::10]
+    assert list(gains.share) == pytest.approx([n / 10 for n in range(1, 11)])
+    assert list(gains.incremental_outcome) == list(tenths.incremental_outcome)
+    assert gains.incremental_outcome.iloc[-1] == pytest.approx(0.0766 * 64_000, rel=0.15)
+
+
+def test_best_offer_by_segment_follows_the_goal(churn):
+    best = churn.query(analysis_sql("best_offer_by_segment"))
+    best = best.query("outcome == '状態' and feature == '経路'")
+    assert len(best) == 4
+    assert list(best.level[best.best_arm == "クーポン"]) == ["アプリ"]
+    assert (best.uplift < 0).all()
+
+
+def test_who_is_harmed_lists_harmed_segments_and_sleeping_dogs_only(churn):
+    segments = {
+        "feature": ["age"] * 3,
+        "level": ["young", "middle", "old"],
+        "direction": ["positive", "unclear", "negative"],
+        "uplift": [0.2, -0.01, -0.3],
     }
-    assert set(analysis(hillstrom, "who_is_harmed").who) <= {"predicted sleeping dogs"}
-    assert np.isnan(analysis(hillstrom, "run_against_run").estimate_change.item())
+    quadrants = {"quadrant": ["persuadable", "sleeping_dog"], "uplift": [0.4, -0.1]}
+    harmed = on_rows(churn, "who_is_harmed", segments=segments, quadrants=quadrants)
+    assert dict(zip(harmed.who, harmed.uplift, strict=True)) == {
+        "age: old": -0.3,
+        "predicted sleeping dogs": -0.1,
+    }
+
+
+def test_run_against_run_compares_each_run_with_the_same_studys_last(churn):
+    runs = {
+        "run_id": ["third", "first", "other", "second"],
+        "study": ["a", "a", "b", "a"],
+        "started_at": pd.to_datetime(["2024-01-04", "2024-01-01", "2024-01-02", "2024-01-03"]),
+        "fingerprint": ["y", "x", "z", "x"],
+        "estimate": [1.0, 2.0, 9.0, 2.5],
+        "qini": [0.75, 0.25, 9.0, 0.5],
+        "profit": [70.0, 100.0, 9.0, 110.0],
+    }
+    found = on_rows(churn, "run_against_run", runs=runs).set_index("run_id")
+    changes = found[["estimate_change", "qini_change", "profit_change", "data_changed"]]
+    assert list(changes.index) == ["first", "other", "second", "third"]
+    assert changes.loc[["first", "other"]].isna().all(axis=None)
+    assert list(changes.loc["second"]) == [0.5, 0.25, 10, False]
+    assert list(changes.loc["third"]) == [-1.5, 0.25, -40, True]

@@ -34,6 +34,11 @@ SECTIONS = {
 }
 
 
+def shown(mean):
+    decimals = 0 if mean >= 100 else 2 if mean >= 10 else 4
+    return f"{mean:,.{decimals}f}"
+
+
 @pytest.fixture(scope="module")
 def browser():
     program = next(
@@ -75,9 +80,10 @@ def test_the_report_renders_cleanly_offline_at_any_width(request, browser, name)
             page.select_option("#outcome", row.outcome)
             page.select_option("#arm", row.arm)
             page.wait_for_selector("body[data-ready=yes]")
-            assert f"The treated average {row.mean_treated:,.4f}"[:23] in page.inner_text(
-                "#comparison"
-            )
+            assert (
+                f"The treated average {shown(row.mean_treated)} "
+                f"and the controls {shown(row.mean_control)}."
+            ) in page.inner_text("#comparison")
             assert (page.evaluate(CLASHES), page.evaluate(EMPTY), problems) == ([], 0, [])
             assert page.evaluate("document.documentElement.scrollWidth") <= width
             assert not {"undefined", "NaN", "None"} & set(page.inner_text("main").split())
@@ -89,4 +95,8 @@ def test_the_report_answers_first_and_holds_users_text_as_text(churn, hillstrom)
     assert "<script>alert" not in page and "&lt;script&gt;電話 lowered 状態" in page
     assert "12345678901234567890" not in page
     page = (hillstrom.folder / "report.html").read_text(encoding="utf-8")
-    assert "Mens E-Mail raised visit by 0.07" in page and "in profit" in page
+    effect = hillstrom.table("effects").query(
+        "is_headline and estimand == 'ate' and outcome == 'visit' and arm == 'Mens E-Mail'"
+    )
+    assert f"Mens E-Mail raised visit by {effect.estimate.item():.4f}" in page
+    assert "in profit" in page
