@@ -55,11 +55,14 @@
     {%- for node in graph.nodes.values() if node.package_name == 'uplift' and node.resource_type == 'model' -%}
         {%- set own = node.config_call_dict.get('materialized', 'table') -%}
         {%- if node.config.materialized not in [own, 'table' if own == 'view' else own] -%}
-            {%- do exceptions.raise_compiler_error(
+            {%- set message = (
                 "Your dbt_project.yml sets '+materialized: " ~ node.config.materialized ~ "' for the uplift package too, "
                 ~ "but " ~ node.name ~ " must stay '" ~ own ~ "'. Under 'models:', move that line beneath '"
                 ~ project_name ~ ":', so that it applies to your own models only."
             ) -%}
+            {#- dbt does not print an ephemeral model's error. -#}
+            {%- do log(message, info=true) if model.config.materialized == 'ephemeral' -%}
+            {%- do exceptions.raise_compiler_error(message) -%}
         {%- endif -%}
     {%- endfor -%}
 {% endmacro %}
