@@ -120,7 +120,7 @@ def write_host(folder, package, models=None, **settings):
 
 
 def test_a_host_trains_two_studies_and_scores_without_retraining(repository, tmp_path):
-    write_host(tmp_path, local(repository))
+    write_host(tmp_path, local(repository), {"+materialized": "table"})
     dbt(tmp_path, "build", "--vars", "uplift_study: spring")
     dbt(tmp_path, "build", "--vars", "uplift_study: autumn", "--select", "+uplift__naive")
     file = tmp_path / "host.duckdb"
@@ -145,6 +145,11 @@ def test_a_host_trains_two_studies_and_scores_without_retraining(repository, tmp
         from main_uplift_spring.uplift__scored as scored
         join main_uplift_spring.uplift__scores as scores using (run_id, unit_id) where split = 'test'"""
     assert rows(file, same) == [(300, pytest.approx(0, abs=1e-12))]
+    again = ["--select", "stg_uplift__study uplift__runs int_uplift__comparisons uplift__effects"]
+    dbt(tmp_path, "run", "--vars", "uplift_study: spring", *again)
+    assert rows(file, "select count(distinct run_id) from main_uplift_spring.uplift__runs") == [
+        (2,)
+    ]
 
 
 BY_DEVELOPER = """{% macro generate_schema_name(custom, node) %}
@@ -203,7 +208,7 @@ def test_a_host_keeps_every_row_in_its_schema_and_may_leave_dates_unquoted(repos
     assert rows(file, "select count(*) from restricted.uplift__scored__spring") == [(50,)]
 
 
-@pytest.mark.parametrize("kind", ["view", "table", "ephemeral"])
+@pytest.mark.parametrize("kind", ["view", "ephemeral"])
 def test_a_materialization_for_all_projects_is_refused_with_its_remedy(repository, tmp_path, kind):
     write_host(tmp_path, local(repository), {"+materialized": kind})
     printed = dbt(tmp_path, "build", "--vars", "uplift_study: spring", code=1)

@@ -49,12 +49,12 @@
 {% endmacro %}
 
 
-{#- dbt lets a host's `+materialized` overrule even a model's own config(). A view can safely become a
-    table. Any other change would stop the Python models, keep stale rows or erase the history of runs. -#}
+{#- dbt lets a host's `+materialized` overrule even a model's own config(). Any model can be a
+    table. Any other change would stop the Python models or keep stale rows. -#}
 {% macro refuse_changed_materializations() %}
     {%- for node in graph.nodes.values() if node.package_name == 'uplift' and node.resource_type == 'model' -%}
         {%- set own = node.config_call_dict.get('materialized', 'table') -%}
-        {%- if node.config.materialized not in [own, 'table' if own == 'view' else own] -%}
+        {%- if node.config.materialized not in [own, 'table'] -%}
             {%- set message = (
                 "Your dbt_project.yml sets '+materialized: " ~ node.config.materialized ~ "' for the uplift package too, "
                 ~ "but " ~ node.name ~ " must stay '" ~ own ~ "'. Under 'models:', move that line beneath '"

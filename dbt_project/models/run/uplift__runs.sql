@@ -39,4 +39,9 @@ cross join (select started_at, versions, settings from {{ ref('uplift', 'stg_upl
 inner join {{ ref('uplift', 'uplift__policies') }} as policies on policies.is_recommended
 {% if is_incremental() %}
     where headline.run_id not in (select run_id from {{ this }})
+{% elif execute and config.get('materialized') == 'table' and load_relation(this) %}
+    -- A host project that makes every model a table must not lose the earlier runs.
+    union all by name
+    select * from {{ this }}
+    where run_id not in (select run_id from headline)
 {% endif %}
