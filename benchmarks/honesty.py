@@ -129,7 +129,7 @@ def observational(names=OBSERVATIONAL, seeds=100):
         unneeded = {
             "uplift__checks",
             "int_uplift__band_counts",
-            "int_uplift__strata",
+            "int_uplift__propensity_bands",
             "int_uplift__bands",
         }
         for seed in range(seeds):

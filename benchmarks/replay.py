@@ -115,6 +115,8 @@ class Replay:
             "outcome_id": 0,
             "arm_id": 1,
             "is_test": True,
+            "weight": 1.0,
+            "stratum_id": 0,
             "mu_control": 0.0,
             "mu_treated": 0.0,
         }
@@ -136,9 +138,21 @@ class Replay:
         )
         self.put(
             "int_uplift__shares",
-            """select outcome_id, is_test, given_arm,
+            """select outcome_id, is_test, 0 as stratum_id, given_arm,
                 count(*) / sum(count(*)) over (partition by outcome_id, is_test) as share
             from rankings group by outcome_id, is_test, given_arm""",
         )
-        kept = {"comparisons", "predictions", "shares", "propensities", "pairs", "assignment"}
+        self.put(
+            "int_uplift__outcome_totals",
+            "select outcome_id, given_arm, count(*) as n from rankings group by all",
+        )
+        kept = {
+            "outcome_totals",
+            "comparisons",
+            "predictions",
+            "shares",
+            "propensities",
+            "pairs",
+            "assignment",
+        }
         self.stale -= {f"int_uplift__{name}" for name in kept} | {"uplift__support"}

@@ -1,31 +1,36 @@
-{#- Student's t, by Wallace's (1959) transform to the normal. At 5 degrees of freedom the 95%
-    critical value is off by 0.2%, and the error falls from there. -#}
+{#- Half a 95% interval. The logarithm of Student's t is a polynomial in 1 / df, to within 5e-6 from
+    one degree of freedom up. -#}
 {% macro margin(se='se', df='df') -%}
-    ({{ se }} * sqrt({{ df }} * (exp(
-        power(1.959963984540054 * (8 * {{ df }} + 3) / (8 * {{ df }} + 1), 2) / {{ df }}
-    ) - 1)))
+    ({{ se }} * 1.959963984540054e0 * exp(0
+    {%- for term in [1.2103709, 0.7073854, 0.1540299, -0.241415, -0.0552376, 0.1407708, -0.0467451] %}
+        + {{ term }}e0 * power({{ df }}, -{{ loop.index }})
+    {%- endfor %}))
 {%- endmacro %}
 
 
-{#- The columns se, ci_lower and ci_upper of a 95% interval, each after `prefix`. -#}
-{% macro interval(value, se='se', df='df', prefix='') -%}
+{#- The columns se, ci_lower and ci_upper of a 95% interval, each after `prefix`. `lean` moves it by
+    that many standard errors; see `allow_for_skew`. -#}
+{% macro interval(value, se='se', df='df', prefix='', lean='lean') -%}
     {{ se }} as {{ prefix }}se,
-    {{ value }} - {{ uplift.margin(se, df) }} as {{ prefix }}ci_lower,
-    {{ value }} + {{ uplift.margin(se, df) }} as {{ prefix }}ci_upper
+    {{ value }} + coalesce({{ lean }}, 0) * ({{ se }}) - {{ uplift.margin(se, df) }} as {{ prefix }}ci_lower,
+    {{ value }} + coalesce({{ lean }}, 0) * ({{ se }}) + {{ uplift.margin(se, df) }} as {{ prefix }}ci_upper
 {%- endmacro %}
 
 
-{#- Two-sided, for a t statistic. The complementary error function is a Chebyshev fit with a
-    relative error under 1.2e-7. -#}
+{#- Two-sided, for a t statistic. It is turned into a normal one by a short form of Hill's (1970) series,
+    and the complementary error function is a Chebyshev fit with a relative error under 1.2e-7.
+    Near one degree of freedom, where the series fails, t is a Cauchy variable. -#}
 {% macro p_value(t, df='df') -%}
-    {%- set x = '(sqrt({df} * ln(1 + power({t}, 2) / {df}) / 2) * (8 * {df} + 1) / (8 * {df} + 3))'
-        .format(t=t, df=df) -%}
-    (exp(-power({{ x }}, 2) - 1.26551223e0
+    {%- set y = '(({df} - 0.5e0) * ln(1 + power({t}, 2) / {df}))'.format(t=t, df=df) -%}
+    {%- set x = '(sqrt({y} / 2) * (1 + 1 / (48 * power({df} - 0.5e0, 2) / ({y} + 3) + 2.2e0 + 0.3e0 * {y})))'
+        .format(y=y, df=df) -%}
+    case when {{ df }} < 1.3 then power(1 - 2 * atan(abs({{ t }})) / pi(), 1 + 0.73e0 * ({{ df }} - 1)) else
+    exp(-power({{ x }}, 2) - 1.26551223e0
     {%- for term in [
         1.00002368, 0.37409196, 0.09678418, -0.18628806, 0.27886807, -1.13520398, 1.48851587,
         -0.82215223, 0.17087277,
     ] %} + {{ term }}e0 * power(1 + {{ x }} / 2, -{{ loop.index }})
-    {%- endfor %} - 1e-7) / (1 + {{ x }} / 2))
+    {%- endfor %} - 1e-7) / (1 + {{ x }} / 2) end
 {%- endmacro %}
 
 
@@ -35,14 +40,18 @@
 {%- endmacro %}
 
 
-{#- The sum of 1/k up to a whole number `m`. -#}
+{#- The sum of 1/k up to `m`, continued smoothly between the whole numbers. -#}
 {% macro harmonic(m) -%}
     case
-        when {{ m }} > 15
-            then ln({{ m }}) + 0.5772156649015329e0
-            + (0.5e0 - (1e0 / 12 - (1e0 / 120 - 1e0 / 252 / {{ m }} / {{ m }}) / {{ m }} / {{ m }}) / {{ m }}) / {{ m }}
-        else 0e0 {%- for k in range(1, 16) %} + cast({{ m }} >= {{ k }} as int) / {{ k }}e0{% endfor %}
+        when {{ m }} > 15 then {{ uplift.large_harmonic(m) }}
+        else {{ uplift.large_harmonic('(' ~ m ~ ' + 16)') }} {%- for k in range(1, 17) %} - 1e0 / ({{ m }} + {{ k }}){% endfor %}
     end
+{%- endmacro %}
+
+
+{% macro large_harmonic(m) -%}
+    ln({{ m }}) + 0.5772156649015329e0
+    + (0.5e0 - (1e0 / 12 - (1e0 / 120 - 1e0 / 252 / {{ m }} / {{ m }}) / {{ m }} / {{ m }}) / {{ m }}) / {{ m }}
 {%- endmacro %}
 
 

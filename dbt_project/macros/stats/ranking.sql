@@ -8,6 +8,12 @@
 {%- endmacro %}
 
 
+{#- A weight in steps of 1/4096, so that running totals are exact and every engine cuts a ranking alike. -#}
+{% macro rank_weight() -%}
+    (greatest(round(weight * 4096), 1) / 4096e0)
+{%- endmacro %}
+
+
 {#- How many of the descending cuts <prefix>1, <prefix>2, ... lie above `score`. -#}
 {% macro cuts_above(score, prefix) -%}
     ({% for at in range(1, 10) %}cast({{ score }} < {{ prefix }}{{ at }} as int){{ ' + ' if not loop.last }}{% endfor %})
@@ -26,7 +32,8 @@
     with
 
     sums as (
-        select outcome_id, arm_id, learner_id, cell, cluster_id, sum(n) as n, sum(g) as g, sum(gg) as gg
+        select outcome_id, arm_id, learner_id, cell, cluster_id, sum(n) as n_rows
+            {%- for column in ['size', 'nn', 'g', 'gn', 'gg', 'unseen', 'skew'] %}, sum({{ column }}) as {{ column }}{% endfor %}
         from {{ ref('uplift', 'int_uplift__cell_sums') }}
         where is_test
         group by all
@@ -39,14 +46,19 @@
             learner_id,
             {{ keys | join(', ') }},
             cluster_id,
-            n,
-            slope * g + level * n as total,
-            slope * slope * gg + level * (2 * slope * g + level * n) as squares
+            n_rows,
+            size as n,
+            nn,
+            slope * g + level * size as total,
+            slope * gn + level * nn as tn,
+            slope * slope * gg + level * (2 * slope * gn + level * nn) as tt,
+            slope * slope * unseen as unseen,
+            slope * slope * slope * skew as skew
         from {{ terms }}
         inner join sums using (outcome_id, arm_id, learner_id, cell)
     )
 
     select * from (
-        {{ uplift.mean_with_error('influences', ['outcome_id', 'arm_id', 'learner_id'] + keys) }}
+        {{ uplift.mean_with_error('influences', ['outcome_id', 'arm_id', 'learner_id'] + keys, has_lone_rows=true) }}
     ) as errors
 {% endmacro %}

@@ -7,7 +7,7 @@
     {{ return({
         'name': '', 'run_id': '', 'seed': 0, 'design': 'randomized', 'categories': 'native',
         'source': {'null_values': []}, 'readings': {}, 'derive': {}, 'output_names': {},
-        'treatment': {'column': 'arm', 'control': '', 'arms': [], 'shares': {}},
+        'treatment': {'column': 'arm', 'control': '', 'arms': [], 'shares': {}, 'strata': []},
         'outcomes': [{'column': 'y'}], 'test_split': {'share': 0.3}, 'checks': {'allow': []},
         'unit_id': [], 'features': [], 'categorical': [], 'keep': [], 'baselines': [],
         'rankers': [{'name': 'auto', 'is_uplift': true}], 'amounts': [],

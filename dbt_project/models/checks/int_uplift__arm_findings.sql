@@ -11,6 +11,14 @@ arms as (
     select * from {{ ref('uplift', 'int_uplift__arms') }}
 ),
 
+strata as (
+    select
+        coalesce(2 * sum(n) filter (where reason = 'stratum lacks an arm') > sum(n), false) as most_lack_an_arm,
+        (select min(stratum) from {{ ref('uplift', 'int_uplift__strata') }} where lacks_an_arm) as example
+    from {{ ref('uplift', 'uplift__row_counts') }}
+    where reason in ('used', 'stratum lacks an arm')
+),
+
 found as (
     select coalesce({{ uplift.joined('label', ', ', 'label') }}, 'nothing') as labels
     from (
@@ -46,7 +54,17 @@ select 'arms', arm, printf(
     arm, first_line, n, n_groups
 )
 from arms
-where n < 5 or n_groups < 2
+where (n < 5 or n_groups < 2) and not (select most_lack_an_arm from strata)
+
+union all
+
+select 'arms', 'treatment.strata', printf(
+    {{ uplift.literal("Most rows are in strata that lack an arm, such as '%s', and arms can only be compared within "
+        ~ 'a stratum. Use fewer strata. If campaigns had different offers, analyse one at a time with treatment.arms.') }},
+    example
+)
+from strata
+where most_lack_an_arm
 {% for setting, amount, is_needed in [
     ['treatment.shares', 'planned_share', 'true' if study.treatment.shares else 'false'],
     ['economics.contact_cost', 'contact_cost', 'arm_id > 0'],

@@ -47,7 +47,7 @@ balance as (
         *,
         count(p_value) over () as n_tests
     from {{ ref('uplift', 'int_uplift__balance') }}
-    where sample = '{{ 'weighted' if study.treatment.assignment_probability else 'raw' }}'
+    where sample = '{{ 'weighted' if study.probabilities_vary else 'raw' }}'
 )
 
 select
@@ -91,12 +91,13 @@ select 'probabilities', arm, printf(
     {{ uplift.literal("By treatment.assignment_probability, the rows of arm '%s' stand for %,.0f units, but the study "
         ~ 'has %,d. Log the probability of the arm that each row got, and use `where` to keep the units that could '
         ~ 'have got every arm.') }},
-    arm, n_implied, n_units
+    arm, n_implied, cast(round(population) as bigint)
 )
 from arms
+cross join (select max(population) as population from {{ ref('uplift', 'int_uplift__comparisons') }}) as whole
 where
-    abs(n_implied - n_units)
-    > 0.05 * n_units + 4 * sqrt(n_implied_squares{{ ' * n / nullif(n_groups, 0)' if study.cluster }})
+    abs(n_implied - population)
+    > 0.05 * population + 4 * sqrt(n_implied_squares{{ ' * n / nullif(n_groups, 0)' if study.cluster }})
 
 union all
 

@@ -59,6 +59,25 @@ having count(*) > 0
 
 union all
 
+select 'weights', 'weight', printf(
+    'Row %d has an impossible weight (%s). It must be a number of 0 or more.',
+    min(line), min_by(coalesce(cast(weight as string), 'none'), line)
+)
+from wanted
+where not coalesce(weight > 0, false)
+having count(*) > 0
+
+union all
+
+select 'weights', 'weight', {{ uplift.literal(
+    "No weight in '" ~ study.weight ~ "' is above 1, so they look like sampling rates. A weight is the number of "
+    ~ 'customers that a row stands for: derive it as 1 / rate.'
+) }}
+from wanted
+having max(weight) <= 1 and min(weight) between 1e-300 and 0.999999
+
+union all
+
 select 'levels', feature, printf(
     {{ uplift.literal("Feature '%s' has %,d levels; the limit is 100,000. Group them, or remove it from features.") }},
     feature, count(distinct level_key)

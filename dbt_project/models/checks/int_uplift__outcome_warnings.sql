@@ -35,10 +35,10 @@ controls as (
 spreads as (
     select
         outcome_id,
-        sum(n) as n,
+        sum(size) as n,
         max(highest) as highest,
         min(lowest) as lowest,
-        sum(total) / nullif(sum(n), 0) as mean,
+        sum(total) / nullif(sum(size), 0) as mean,
         sum(squares) as squares
     from {{ ref('uplift', 'int_uplift__outcome_totals') }}
     group by outcome_id

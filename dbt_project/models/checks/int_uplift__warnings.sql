@@ -27,12 +27,12 @@ having min(band) = max(band) and coalesce(min(lowest) = max(highest), true)
 
 union all
 
-select 'population', 'treatment.assignment_probability', printf(
-    '%,d rows had no chance of another arm and are left out. The results are about the other %,d.',
+select 'population', 'study', printf(
+    '%,d rows could not have got every arm, and are left out. The results are about the other %,d.',
     cast(sum(n) as bigint), (select max(n_units) from arms)
 )
 from {{ ref('uplift', 'uplift__row_counts') }}
-where reason = 'assigned with probability 1'
+where reason in ('assigned with probability 1', 'stratum lacks an arm')
 having sum(n) > 0
 
 union all

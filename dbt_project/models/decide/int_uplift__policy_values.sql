@@ -46,7 +46,8 @@ cells as (
         pools.sample,
         pools.cluster_id,
         pools.n,
-        0e0 as squares,
+        0e0 as unseen,
+        0e0 as skew,
         {{ uplift.stack('position', {'total': ['pools.profit', 'targeted.profit - pools.profit', 'pools.outcome']}) }}
     from pools
     left join pools as targeted

@@ -39,20 +39,20 @@ select
     {{ uplift.literal(study.outcomes[study.money.outcome_id].column) }} as outcome,
     share_treated,
     tested.outcome * n_units as incremental_outcome,
-    {{ uplift.interval('tested.outcome * n_units', 'outcome_se * n_units', prefix='incremental_') }},
+    {{ uplift.interval('tested.outcome * n_units', 'outcome_se * n_units', prefix='incremental_', lean=0) }},
     -- Rounded, so that a budget spent to the last cent does not seem exceeded.
     round(planned_cost * n_units, 6) as planned_cost,
     round(cost * n_units, 6) as cost,
     profit * n_units as profit,
-    {{ uplift.interval('tested.profit * n_units', 'tested.se * n_units') }},
+    {{ uplift.interval('tested.profit * n_units', 'tested.se * n_units', lean=0) }},
     case when tested.cost > 0 then tested.profit / tested.cost end as roi,
     tested.outcome as incremental_outcome_per_unit,
     tested.cost as cost_per_unit,
     tested.profit as profit_per_unit,
     targeted_lead * n_units as targeted_lead,
-    {{ uplift.interval('tested.targeted_lead * n_units', 'tested.lead_se * n_units', prefix='lead_') }},
+    {{ uplift.interval('tested.targeted_lead * n_units', 'tested.lead_se * n_units', prefix='lead_', lean=0) }},
     all_profit * n_units as profit_all_rows,
-    {{ uplift.interval('all_profit * n_units', 'all_se * n_units', 'all_df', prefix='all_rows_') }},
+    {{ uplift.interval('all_profit * n_units', 'all_se * n_units', 'all_df', prefix='all_rows_', lean=0) }},
     policy = (select policy from {{ ref('uplift', 'int_uplift__recommendation') }}) as is_recommended
 from tested
 left join on_all_rows using (policy_id)

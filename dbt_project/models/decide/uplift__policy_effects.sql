@@ -28,7 +28,8 @@ cells as (
         policy,
         outcome_id,
         cluster_id,
-        0e0 as squares,
+        0e0 as unseen,
+        0e0 as skew,
         {{ uplift.stack('position', {'n': ['n_selected', 'n_rest'], 'total': ['selected', 'rest']}) }}
     from pools
 ),

@@ -39,7 +39,8 @@ cells as (
         percent,
         cluster_id,
         n,
-        0e0 as squares,
+        0e0 as unseen,
+        0e0 as skew,
         cast(step <= percent as int) * profit as total,
         cast(step <= percent as int) * outcome as outcome,
         cast(step <= percent as int) * cost as cost

@@ -95,7 +95,7 @@ models:
       One row per outcome, treated arm, estimand and method: the estimate, with the error of its influence
       function, summed by block.
 
-  - name: int_uplift__strata
+  - name: int_uplift__propensity_bands
     description: >-
       One row per outcome, treated arm, estimand and propensity cell, in an observational study, with its
       stratum's totals. The strata are ten bands of the logistic propensity among the estimand's units, or one

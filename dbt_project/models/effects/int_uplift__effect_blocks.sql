@@ -5,7 +5,7 @@
 {# Blocks that are already pools are pooled further, so that their sums stay in memory. #}
 {% set is_exact = uplift.fetch(ref('uplift', 'int_uplift__ranked_groups'), 'block_id', 'limit 1') %}
 {% set estimators = [] %}
-{% for estimand in ['ate', 'att', 'atc'] if estimand == 'ate' or is_observational or study.treatment.assignment_probability %}
+{% for estimand in ['ate', 'att', 'atc'] if estimand == 'ate' or is_observational or study.probabilities_vary %}
     {% for method in ['regression', 'ipw', 'aipw'] + ['stratified'] * is_observational %}
         {% do estimators.append([estimand, method]) %}
     {% endfor %}
@@ -25,9 +25,11 @@ terms as (
         estimand,
         method,
         {{ 'block_id' if is_exact else uplift.fine_pool('block_id') }} as block_id,
+        -- Only shares that were counted within the strata make the error that of a stratified estimate.
+        {{ '0' if study.treatment.assignment_probability else 'stratum_id' }} as stratum_id,
         is_treated,
         y,
-        cast({{ uplift.is_target() }} as int) as target,
+        case when {{ uplift.is_target() }} then weight else 0 end as target,
         {% for side in ['treated', 'control'] %}
             case method
                 when 'regression' then linear_{{ side }}
@@ -36,21 +38,21 @@ terms as (
                 else 0
             end as {{ side }},
         {% endfor %}
-        case method
-            when 'regression'
+        weight * case
+            when method = 'regression' and {{ 'false' if study.probabilities_vary else 'true' }}
                 then case estimand when 'ate' then linear_weight_ate when 'att' then linear_weight_att else linear_weight_atc end
-            when 'ipw' then {{ uplift.inverse_weight('logistic_p_treated', 'logistic_p_control') }}
-            when 'aipw' then {{ uplift.inverse_weight() }}
-            when 'stratified' then case when is_treated then stratum_weight_treated else stratum_weight_control end
+            when method = 'ipw' then {{ uplift.inverse_weight('logistic_p_treated', 'logistic_p_control') }}
+            when method in ('regression', 'aipw') then {{ uplift.inverse_weight() }}
+            when method = 'stratified' then case when is_treated then stratum_weight_treated else stratum_weight_control end
             else match_weight
-        end as weight,
+        end as residual_weight,
         -- Least squares leaves residuals that are too small, by its degrees of freedom. With nothing
         -- learned, it is AIPW's outcome model too.
         case when method = 'regression' or (method = 'aipw' and score_0 is null) then linear_scale else 1 end as scale
     from {{ ref('uplift', 'int_uplift__dr_scores') }}
     cross join estimators
-    left join {{ ref('uplift', 'int_uplift__strata') }} using (outcome_id, arm_id, estimand, propensity_cell)
-    where y is not null and (method in ('regression', 'matching') or not {{ uplift.is_trimmed() }})
+    left join {{ ref('uplift', 'int_uplift__propensity_bands') }} using (outcome_id, arm_id, estimand, propensity_cell)
+    where y is not null and ({{ "method in ('regression', 'matching') or" if is_observational }} not {{ uplift.is_trimmed() }})
 )
 
 select
@@ -58,15 +60,18 @@ select
     arm_id,
     estimand,
     method,
+    stratum_id,
     block_id,
-    sum(cast(target as double)) as targets,
+    sum(target) as targets,
     sum(target * (treated - control)) as modelled,
     sum(target * control) as modelled_control,
     {% for side, test in {'treated': 'is_treated', 'control': 'not is_treated'}.items() %}
-        sum(case when {{ test }} then weight else 0 end) as weight_{{ side }},
-        sum(case when {{ test }} then weight * scale * (y - {{ side }}) else 0 end)
+        count(*) filter (where {{ test }} and residual_weight != 0) as n_{{ side }},
+        sum(case when {{ test }} then residual_weight else 0 end) as weight_{{ side }},
+        max(case when {{ test }} then scale else 1 end) as scale_{{ side }},
+        sum(case when {{ test }} then residual_weight * (y - {{ side }}) else 0 end)
             as residual_{{ side }}{{ ',' if not loop.last }}
     {% endfor %}
 from terms
 where treated is not null
-group by outcome_id, arm_id, estimand, method, block_id
+group by outcome_id, arm_id, estimand, method, stratum_id, block_id

@@ -1,5 +1,5 @@
 {% set study = uplift.study() %}
-{% set varies = study.design == 'observational' or study.treatment.assignment_probability %}
+{% set varies = study.design == 'observational' or study.probabilities_vary %}
 
 with
 
@@ -11,12 +11,18 @@ naive as (
         case
             when {{ 'true' if varies else 'false' }} then 'aipw'
             -- Adjusting gains little in a tiny arm, and its interval would be too narrow.
-            when least(n_treated, n_control) < 30 or has_few_events or {{ study.features | length }} = 0 then 'naive'
+            when least(n_treated, n_control, fewest_groups) < 30 then 'naive'
+            when has_few_events or {{ study.features | length }} = 0 then 'naive'
             when not_learned_because is null then 'aipw'
             else 'regression'
         end as headline
     from {{ ref('uplift', 'uplift__naive') }} as naive
     inner join {{ ref('uplift', 'int_uplift__comparisons') }} using (outcome, arm)
+    inner join (
+        select treated.arm_id, least(treated.n_groups, control.n_groups) as fewest_groups
+        from {{ ref('uplift', 'int_uplift__arms') }} as treated
+        inner join {{ ref('uplift', 'int_uplift__arms') }} as control on control.arm_id = 0
+    ) as sizes using (arm_id)
 ),
 
 support as (
@@ -41,7 +47,8 @@ estimates as (
 
     select
         outcome, arm, support.estimand, methods.method, position, reason,
-        estimate, {{ uplift.interval('estimate', 'found.se') }}, {{ uplift.p_value('estimate / found.se') }}, mean_untreated
+        estimate, {{ uplift.interval('estimate', 'found.se') }},
+        {{ uplift.p_value('estimate / found.se + lean') }}, mean_untreated
     from naive
     inner join support using (arm)
     cross join methods

@@ -4,13 +4,20 @@ comparisons as (
     select * from {{ ref('uplift', 'int_uplift__comparisons') }}
 ),
 
+means as (
+    select outcome_id, given_arm, sum(total) / sum(size) as mean
+    from {{ ref('uplift', 'int_uplift__outcome_totals') }}
+    group by outcome_id, given_arm
+),
+
 by_arm as (
     select
         outcome_id,
         given_arm,
         cluster_id,
-        {{ uplift.moments('y') }}
+        {{ uplift.moments('y', 'weight', 'y - mean') }}
     from {{ ref('uplift', 'int_uplift__outcome_rows') }}
+    left join means using (outcome_id, given_arm)
     group by outcome_id, given_arm, cluster_id
 ),
 
@@ -38,7 +45,7 @@ select
     mean_control,
     uplift,
     {{ uplift.interval('uplift') }},
-    {{ uplift.p_value('uplift / differences.se') }} as p_value
+    {{ uplift.p_value('uplift / differences.se + lean') }} as p_value
 from comparisons
 inner join differences using (outcome_id, arm_id)
 order by outcome_id, arm_id

@@ -4,7 +4,7 @@ with
 spreads as (
     select
         outcome_id,
-        sqrt(greatest(sum(squares) - power(sum(total), 2) / sum(n), 0) / nullif(sum(n) - 1, 0)) as sd
+        sqrt(greatest(sum(squares) - power(sum(total), 2) / sum(size), 0) / nullif(greatest(sum(size) - 1, 0), 0)) as sd
     from {{ ref('uplift', 'int_uplift__outcome_totals') }}
     group by outcome_id
 ),

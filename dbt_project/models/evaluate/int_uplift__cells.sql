@@ -5,7 +5,7 @@ with
 sums as (
     select
         *,
-        sum(n * mean_score) over (partition by {{ keys }}) / sum(n) over (partition by {{ keys }}) as overall_score
+        sum(size * mean_score) over (partition by {{ keys }}) / sum(size) over (partition by {{ keys }}) as overall_score
     from {{ ref('uplift', 'int_uplift__cell_sums') }}
 ),
 
@@ -13,14 +13,14 @@ cells as (
     select
         {{ keys }},
         cell,
-        cast(sum(n) as double) as n,
+        sum(size) as n,
         sum(case when is_treated then n else 0 end) as n_treated,
         sum(case when not is_treated then n else 0 end) as n_control,
         sum(g) as g,
         sum(sg) as sg,
-        sum(n * mean_score) / sum(n) as score,
+        sum(size * mean_score) / sum(size) as score,
         min(overall_score) as overall_score,
-        sum(n * (score_variance + power(mean_score - overall_score, 2))) as score_squares,
+        sum(size * (score_variance + power(mean_score - overall_score, 2))) as score_squares,
         min(lowest) as lowest,
         max(highest) as highest,
         sum(n_below_zero) as n_below_zero,
@@ -43,6 +43,6 @@ select
     mean_g,
     (n_above + n / 2) / n_ranked as mid_share,
     -- Tied scores stay together, in the decile of their mid-rank.
-    cast(ceil(10 * (n_above + (n + 1) / 2) / n_ranked) as int) as decile
+    cast(least(ceil(10 * (n_above + (n + 1) / 2) / n_ranked), 10) as int) as decile
 from placed
 inner join {{ ref('uplift', 'int_uplift__rank_totals') }} using (outcome_id, arm_id, is_test)

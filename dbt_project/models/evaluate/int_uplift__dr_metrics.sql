@@ -76,6 +76,6 @@ errors as (
     {{ uplift.influence_error('terms', ['position']) }}
 )
 
-select {{ keys }}, position, metric, value, se, df
+select {{ keys }}, position, metric, value, se, lean, df
 from metrics
 left join errors using ({{ keys }}, position)

@@ -6,12 +6,12 @@ ties as (
     select
         {{ keys | join(', ') }},
         score,
-        cast(count(*) as int) as n,
-        sum(g) as g,
-        cast(count(*) filter (where is_treated) as int) as nt,
-        cast(count(*) filter (where not is_treated) as int) as nc,
-        sum(case when is_treated then good_y else 0 end) as yt,
-        sum(case when not is_treated then good_y else 0 end) as yc
+        sum(size) as n,
+        sum(size * g) as g,
+        sum(case when is_treated then size else 0 end) as nt,
+        sum(case when not is_treated then size else 0 end) as nc,
+        sum(case when is_treated then size * good_y else 0 end) as yt,
+        sum(case when not is_treated then size * good_y else 0 end) as yc
     from {{ ref('uplift', 'int_uplift__ranked_rows') }}
     group by {{ keys | join(', ') }}, score
 ),

@@ -11,6 +11,10 @@ influences as (
         learner_id,
         row_id,
         cluster_id,
+        size,
+        unseen,
+        good_skew,
+        0.5 - mid_share as slope,
         (0.5 - mid_share) * placed.g + (g_above + cells.g / 2) / n_ranked as influence
     from {{ ref('uplift', 'int_uplift__placed_rows') }} as placed
     inner join {{ ref('uplift', 'int_uplift__cells') }} as cells using ({{ uplift.ranking_keys() | join(', ') }}, cell)
@@ -23,19 +27,25 @@ paired as (
         arm_id,
         learner_id,
         {{ uplift.pool('cluster_id') }} as cluster_id,
-        count(*) as n,
-        sum(champion - influence) as total,
-        sum(power(champion - influence, 2)) as squares
+        count(*) as n_rows,
+        sum(size) as n,
+        sum(size * size) as nn,
+        sum(size * (champion - influence)) as total,
+        sum(size * size * (champion - influence)) as tn,
+        sum(power(size * (champion - influence), 2)) as tt,
+        sum(power(champion_slope - slope, 2) * unseen) as unseen,
+        sum(power(champion_slope - slope, 3) * good_skew) as skew
     from influences
     inner join (
-        select outcome_id, arm_id, row_id, influence as champion from influences where learner_id = 0
+        select outcome_id, arm_id, row_id, influence as champion, slope as champion_slope
+        from influences where learner_id = 0
     ) as champions using (outcome_id, arm_id, row_id)
     where learner_id > 0
     group by all
 ),
 
 errors as (
-    {{ uplift.mean_with_error('paired', ['outcome_id', 'arm_id', 'learner_id']) }}
+    {{ uplift.mean_with_error('paired', ['outcome_id', 'arm_id', 'learner_id'], has_lone_rows=true) }}
 ),
 
 qinis as (

@@ -49,6 +49,8 @@ curves as (
         case when has_both_arms and percent = 100 then 0 when has_both_arms then gain - percent / 1e2 * overall end as qini,
         max(se) filter (where curve = 'gain' and has_both_arms) as gain_se,
         case when percent in (0, 100) then 0 else max(se) filter (where curve = 'qini' and has_both_arms) end as qini_se,
+        max(lean) filter (where curve = 'gain') as gain_lean,
+        max(lean) filter (where curve = 'qini') as qini_lean,
         coalesce(max(df), 1) as df
     from points
     left join errors using ({{ keys }}, percent)
@@ -63,13 +65,15 @@ select
     learner,
     share,
     goal_sign * gain / nullif(share, 0) as uplift,
-    {{ uplift.interval('goal_sign * gain / nullif(share, 0)', 'gain_se / nullif(share, 0)') }},
-    goal_sign * gain * n_units as incremental_outcome,
-    {{ uplift.interval('goal_sign * gain * n_units', 'gain_se * n_units', prefix='incremental_') }},
+    {{ uplift.interval('goal_sign * gain / nullif(share, 0)', 'gain_se / nullif(share, 0)', lean='goal_sign * gain_lean') }},
+    goal_sign * gain * population as incremental_outcome,
+    {{ uplift.interval(
+        'goal_sign * gain * population', 'gain_se * population', prefix='incremental_', lean='goal_sign * gain_lean'
+    ) }},
     goal_sign * gain as incremental_outcome_per_unit,
     gain,
     qini,
-    {{ uplift.interval('qini', 'curves.qini_se', prefix='qini_') }}
+    {{ uplift.interval('qini', 'curves.qini_se', prefix='qini_', lean='qini_lean') }}
 from curves
 inner join {{ ref('uplift', 'int_uplift__rankers') }} using ({{ keys }})
 order by {{ keys }}, percent

@@ -22,7 +22,7 @@ differences as (
 predictions as (
     select
         {{ keys | join(', ') }},
-        cast(sum(n) as bigint) as n,
+        cast(round(sum(n)) as bigint) as n,
         sum(n * score) / sum(n) as score
     from cells
     group by all

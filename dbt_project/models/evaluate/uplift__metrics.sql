@@ -71,7 +71,7 @@ metrics as (
 
     union all
 
-    select {{ keys }}, 20 + position, metric, value, {{ uplift.interval('value') }} from of_deciles
+    select {{ keys }}, 20 + position, metric, value, {{ uplift.interval('value', lean=0) }} from of_deciles
 
     union all
 

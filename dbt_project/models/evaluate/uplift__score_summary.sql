@@ -20,12 +20,12 @@ select
     outcome,
     arm,
     learner,
-    cast(n_ranked as bigint) as n,
+    cast(round(n_ranked) as bigint) as n,
     min(direction * overall_score) as mean,
-    case when max(top) = min(bottom) then 0 else sqrt(sum(score_squares) / nullif(n_ranked - 1, 0)) end as sd,
+    case when max(top) = min(bottom) then 0 else sqrt(sum(score_squares) / greatest(n_ranked - 1, 1)) end as sd,
     -- The two rows that a quantile lies between are each at an end of their cell, or tied.
     {% for name, share in quantiles.items() %}
-        {% set at = '((n_ranked - 1) * ' ~ (share * 100) | round | int ~ ' / 100)' %}
+        {% set at = '((floor(n_ranked) - 1) * ' ~ (share * 100) | round | int ~ ' / 100)' %}
         sum(
             {% for position, part in [
                 ['floor(' ~ at ~ ')', '(1 - ' ~ at ~ ' + floor(' ~ at ~ '))'],

@@ -7,10 +7,17 @@ qinis as (
         arm_id,
         value as qini,
         se,
+        lean,
         df,
-        0.5 + sign(value) * ({{ uplift.p_value('value / se') }} - 1) / 2 as p_value
+        0.5 + sign(value / se + lean) * ({{ uplift.p_value('value / se + lean') }} - 1) / 2 as p_value
     from {{ ref('uplift', 'int_uplift__dr_metrics') }}
     where metric = 'qini' and learner_id = 0
+),
+
+-- Holm's correction: the smallest of m p-values counts m times, the next m - 1 times, and so on.
+adjusted as (
+    select outcome_id, arm_id, least(max(p_value * n_as_large) over (order by p_value), 1) as p_adjusted
+    from (select *, count(*) over (order by p_value desc) as n_as_large from qinis where p_value is not null) as counted
 ),
 
 tops as (
@@ -41,11 +48,12 @@ rivals as (
 judged as (
     select
         *,
-        coalesce(p_value < 0.05, false) as helps,
+        coalesce(p_adjusted < 0.05, false) as helps,
         -- 80% power. A constant score has no error of its own, so any ranking's stands in.
-        2.486 * coalesce(se, sd_g / sqrt(12 * n_ranked)) as detectable
+        2.486 * coalesce(se, mean_g_se / sqrt(12)) as detectable
     from {{ ref('uplift', 'int_uplift__rankers') }}
     left join qinis using (outcome_id, arm_id)
+    left join adjusted using (outcome_id, arm_id)
     left join (select * from {{ ref('uplift', 'int_uplift__rank_totals') }} where is_test) as totals using (outcome_id, arm_id)
     left join tops using (outcome, arm, learner)
     left join rivals using (outcome, arm)
@@ -62,6 +70,7 @@ select
     qini,
     {{ uplift.interval('qini') }},
     p_value,
+    p_adjusted,
     case when not helps and qini is not null then detectable end as smallest_detectable_qini,
     case
         when not_learned_because is not null then 'Targeting was not tested, because ' || not_learned_because || '.'
@@ -72,6 +81,9 @@ select
                 ' The uplift is ' || {{ uplift.figure('uplift_top') }} || ' in the top 30%, against '
                 || {{ uplift.figure('uplift_all') }} || ' overall.'
             end || coalesce(sentences, '')
+        when p_value < 0.05
+            then 'No evidence that targeting helps: the model beat picking at random, but by no more than chance '
+            || 'gives when this many outcomes and arms are tested.' || coalesce(sentences, '')
         else 'No evidence that targeting helps: in the test set, the model did not clearly beat picking at random.'
             || case when detectable is null then '' else
                 ' This test set could detect a Qini of ' || {{ uplift.figure('detectable') }} || ', or a gap in uplift of about '
@@ -79,4 +91,4 @@ select
             end || coalesce(sentences, '')
     end as message
 from judged
-order by outcome_id, arm_id
+order by outcome_id != {{ uplift.study().money.outcome_id }}, outcome_id, arm_id

@@ -10,10 +10,10 @@ cells as (
         is_test,
         is_treated,
         {{ uplift.pool('cluster_id') }} as cluster_id,
-        {{ uplift.moments('adjusted_y', 'weight') }},
-        count(*) as size,
-        sum(score_0) as predicted,
-        sum(mu_control) as untreated
+        {{ uplift.moments('adjusted_y', 'balancing_weight', 'residual') }},
+        sum(weight) as size,
+        sum(weight * score_0) as predicted,
+        sum(weight * mu_control) as untreated
     from {{ ref('uplift', 'int_uplift__dr_scores') }}
     inner join {{ ref('uplift', 'int_uplift__terms') }} using (outcome_id, arm_id)
     where score_0 is not null and is_eligible
@@ -23,7 +23,7 @@ cells as (
 sizes as (
     select
         {{ keys | join(', ') }},
-        cast(sum(size) as bigint) as size,
+        sum(size) as size,
         sum(predicted) / sum(size) as predicted_uplift,
         sum(untreated) / sum(size) as predicted_untreated
     from cells
@@ -44,8 +44,8 @@ select
     outcome,
     arm,
     quadrant,
-    size as n,
-    size / n_units as share,
+    cast(round(size) as bigint) as n,
+    size / population as share,
     predicted_untreated,
     predicted_uplift,
     coalesce(n_treated, 0) as n_treated,

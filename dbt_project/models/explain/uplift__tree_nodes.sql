@@ -29,7 +29,7 @@ leaf_cells as (
         leaf,
         is_treated,
         {{ uplift.pool('cluster_id') }} as cluster_id,
-        {{ uplift.moments('adjusted_y', 'weight') }}
+        {{ uplift.moments('adjusted_y', 'balancing_weight', 'residual') }}
     from {{ ref('uplift', 'int_uplift__dr_scores') }}
     where is_test and is_treated is not null
     group by all

@@ -3,6 +3,7 @@
 {{ config(materialized='view') }}
 {% set study = uplift.study() %}
 {% set is_observational = study.design == 'observational' %}
+{% set assignment, shares = ref('uplift', 'int_uplift__assignment'), ref('uplift', 'int_uplift__shares') %}
 
 with
 
@@ -11,6 +12,30 @@ support as (
     from {{ ref('uplift', 'uplift__support') }}
     inner join {{ ref('uplift', 'int_uplift__arms') }} using (arm)
     where estimand = 'ate'
+),
+
+sizes as (
+    select
+        outcome_id,
+        arm_id,
+        nullif(sum(totals.n) filter (where given_arm > 0), 0) as all_treated,
+        nullif(sum(totals.n) filter (where given_arm = 0), 0) as all_control
+    from {{ ref('uplift', 'int_uplift__outcome_totals') }} as totals
+    inner join support on given_arm in (0, arm_id)
+    group by outcome_id, arm_id
+),
+
+arm_shares as (
+    select
+        outcome_id,
+        is_test,
+        stratum_id,
+        arm_id,
+        max(share) filter (where given_arm > 0) as share_treated,
+        max(share) filter (where given_arm = 0) as share_control
+    from {{ shares }}
+    inner join support on given_arm in (0, arm_id)
+    group by all
 ),
 
 probabilities as (
@@ -27,22 +52,23 @@ probabilities as (
             propensity_cell
         {% else %}
             {% for side, given in {'treated': 'arm_id', 'control': '0'}.items() %}{% for prefix in ['', 'logistic_'] %}
-                case
-                    when given_arm = {{ given }} then coalesce(logged_probability, share)
-                    else 1 - coalesce(logged_probability, share)
-                end as {{ prefix }}p_{{ side }},
+                {% if study.treatment.assignment_probability %}
+                    case when given_arm = {{ given }} then probability else 1 - probability end as {{ prefix }}p_{{ side }},
+                {% else %}
+                    share_{{ side }} as {{ prefix }}p_{{ side }},
+                {% endif %}
             {% endfor %}{% endfor %}
-            false as lacks_treated,
-            false as lacks_controls,
+            -- A stratum may have this outcome for one side only.
+            stratum_id > 0 and coalesce(share_treated * share_control, 0) = 0 as lacks_treated,
+            stratum_id > 0 and coalesce(share_treated * share_control, 0) = 0 as lacks_controls,
             0e0 as match_weight,
             0 as propensity_cell
         {% endif %}
     from {{ ref('uplift', 'int_uplift__predictions') }} as predictions
-    {% set assignment, shares = ref('uplift', 'int_uplift__assignment'), ref('uplift', 'int_uplift__shares') %}
     {% if is_observational %}
         inner join {{ assignment }} as assignment using (row_id, arm_id, given_arm)
     {% else %}
-        inner join {{ shares }} as shares using (outcome_id, is_test, given_arm)
+        inner join arm_shares using (outcome_id, is_test, stratum_id, arm_id)
     {% endif %}
 ),
 
@@ -52,6 +78,7 @@ weighted as (
         case given_arm when arm_id then true when 0 then false end as is_treated,
         -- Rankings are judged where the arms overlap, and not at all if that is too little of the data.
         not (lacks_treated or lacks_controls) and is_supported as has_overlap,
+        y - case when given_arm = arm_id then mu_treated else mu_control end as residual,
         case
             when lacks_treated or lacks_controls then 0
             when given_arm = arm_id then 1 / nullif(p_treated, 0)
@@ -60,15 +87,20 @@ weighted as (
         end as inverse_probability
     from probabilities
     inner join support using (arm_id)
+    inner join sizes using (outcome_id, arm_id)
 )
 
 select
     *,
-    -- Within a group, units weigh alike unless their probabilities vary.
-    {{ 'inverse_probability' if is_observational or study.treatment.assignment_probability else '1e0' }} as weight,
+    -- Within a group, this makes each side resemble the whole group.
+    weight * {{ 'inverse_probability' if is_observational or study.probabilities_vary else '1e0' }} as balancing_weight,
     -- Taking off the expected outcome removes the confounding that weights leave in a small group.
     y{{ ' - mu_control' if is_observational }} as adjusted_y,
-    mu_treated + case when is_treated then inverse_probability else 0 end * (y - mu_treated) as dr_treated,
-    mu_treated - mu_control
-    + inverse_probability * case when is_treated then y - mu_treated else mu_control - y end as dr_score
+    mu_treated + case when is_treated then inverse_probability else 0 end * residual as dr_treated,
+    mu_treated - mu_control + inverse_probability * case when is_treated then residual else -residual end as dr_score,
+    -- What the unit adds to the allowance for skew in a weighted sum of dr_score.
+    power(weight * inverse_probability * residual, 2)
+    * case when is_treated then all_treated / all_control - 1 else all_control / all_treated - 1 end as unseen,
+    power(weight * inverse_probability * residual * case when is_treated then all_treated else all_control end, 3)
+    * {{ uplift.lopsidedness('all_treated', 'all_control') }} as skew
 from weighted

@@ -5,7 +5,7 @@
 {% for outcome in study.outcomes if not outcome.positive %}
     {% do numbers.append([outcome.column, 'name the value that counts, as in {column: ..., positive: ...}']) %}
 {% endfor %}
-{% for name in study.baselines + [study.treatment.assignment_probability] if name %}
+{% for name in study.baselines + [study.treatment.assignment_probability, study.weight] if name %}
     {% do numbers.append([name, '']) %}
 {% endfor %}
 
@@ -18,6 +18,12 @@ named as (
         nullif({{ uplift.text_of(study.treatment.column, kinds) }}, '') as arm_text,
         lower({{ uplift.name_of(study.test_split.column, kinds, study) }}) as split_text,
         {{ uplift.number_of(study.treatment.assignment_probability, kinds) }} as logged_probability,
+        {{ uplift.number_of(study.weight, kinds) if study.weight else '1e0' }} as weight,
+        {% for name in study.treatment.strata %}
+            {{ uplift.literal((', ' if not loop.first else '') ~ name ~ ' = ') }}
+            || coalesce({{ uplift.label_key(uplift.name_of(name, kinds, study)) }}, '(missing)') ||
+        {% endfor %}
+        '' as stratum,
         {% for outcome in study.outcomes %}
             {% if outcome.positive %}
                 cast(
@@ -54,6 +60,8 @@ select
         {% for column in columns %}{{ prefix }}{{ loop.index0 }}, {% endfor %}
     {% endfor %}
     logged_probability,
+    weight,
+    stratum,
     stray,
     case
         when split_text = 'test' then true

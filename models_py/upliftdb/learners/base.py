@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +14,7 @@ from upliftdb.learners.columns import Columns
 from upliftdb.learners.design import Design
 from upliftdb.learners.nuisance import PROPENSITY, Propensity
 from upliftdb.learners.regressor import Recipe
-from upliftdb.learners.sample import Inputs, Sample, by_fold
+from upliftdb.learners.sample import Inputs, Sample, by_fold, fitting_weights
 
 LEAST_ROWS_AN_ARM = 12
 
@@ -25,10 +25,16 @@ class Training:
     y: np.ndarray
     arm: np.ndarray
     key: np.ndarray
-    # Turns logged probabilities that vary by row into an experiment with constant shares.
+    # Sampling weights, over any logged probabilities.
     weight: np.ndarray
     n_arms: int
     is_randomized: bool
+
+    def without_weightless_rows(self) -> Training:
+        if (kept := self.weight > 0).all():
+            return self
+        arrays = {name: getattr(self, name)[kept] for name in ("x", "y", "arm", "key", "weight")}
+        return replace(self, **arrays)
 
     def sample(self, design: Design, n_folds: int, rows: slice | np.ndarray) -> Sample:
         x = np.asarray(self.x[rows], np.float64)
@@ -44,7 +50,9 @@ class Training:
             return constant
         fitted = Propensity.fit(sample, seed, recipe)
         given = by_fold(sample, fitted.predict)[np.arange(len(sample.arm)), sample.arm]
-        return fitted if np.log(given / constant.shares[sample.arm]).sum() > 2 else constant
+        return (
+            fitted if sample.weight @ np.log(given / constant.shares[sample.arm]) > 2 else constant
+        )
 
 
 class Learner(BaseEstimator):
@@ -59,11 +67,13 @@ class Learner(BaseEstimator):
         *,
         assignment_probability: Any = None,
         cluster: Any = None,
+        sample_weight: Any = None,
     ) -> Self:
         """`treatment` is 0 for the control, and any other whole number for a treated arm.
 
         `assignment_probability` is the known probability of the arm that each row got; without it
         the propensity is estimated, unless `randomized`. Rows of a `cluster` are held out together.
+        `sample_weight` is the number of units that each row stands for.
         """
         self.columns_ = Columns.fit(X)
         x = self.columns_.matrix(X)
@@ -85,13 +95,17 @@ class Learner(BaseEstimator):
             given = _numbers("assignment_probability", assignment_probability, len(x))
             if given.min() <= 0 or given.max() >= 1:
                 raise ValueError("assignment_probability must be above 0 and below 1.")
-            weight = counts[arm] / len(x) / given
+            weight = 1 / given
         rng = np.random.default_rng(self.random_state)
         key = _keys(arm, cluster, rng)
         is_randomized = self.randomized or assignment_probability is not None
+        if sample_weight is not None:
+            weight = weight * _weights(sample_weight, arm)
+        if sample_weight is not None or assignment_probability is not None:
+            weight = fitting_weights(weight, arm, is_randomized)
         y = _numbers("y", y, len(x))
         training = Training(x, y, arm, key, weight, len(found), is_randomized)
-        self._fit(training, int(rng.integers(2**30)))
+        self._fit(training.without_weightless_rows(), int(rng.integers(2**30)))
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -117,6 +131,16 @@ def _numbers(name: str, values: Any, rows: int) -> np.ndarray:
     if not np.isfinite(numbers).all():
         raise ValueError(f"{name} holds a missing or infinite value; drop those rows.")
     return numbers
+
+
+def _weights(values: Any, arm: np.ndarray) -> np.ndarray:
+    weights = _numbers("sample_weight", values, len(arm))
+    if weights.min() < 0 or np.bincount(arm, weights > 0).min() < LEAST_ROWS_AN_ARM:
+        raise ValueError(
+            f"sample_weight must not be negative, and each arm needs {LEAST_ROWS_AN_ARM} rows "
+            "whose weight is not zero."
+        )
+    return weights
 
 
 def _keys(arm: np.ndarray, cluster: Any, rng: np.random.Generator) -> np.ndarray:

@@ -148,7 +148,8 @@ def class_transform(pair: Pair, link: links.Link) -> Direct:
     if link != "logit":
         target = np.where(pair.treated, pair.y, -pair.y) * pair.inverse_probability
         return Direct(pair.fitter.fit(recipe, target))
-    is_even = np.ptp(pair.comparison.propensity) == 0 and abs(np.sum(2 * pair.treated - 1)) <= 1
+    excess = pair.fitter.sample.weight @ (2 * pair.treated - 1)
+    is_even = np.ptp(pair.comparison.propensity) == 0 and abs(excess) <= 1 + 1e-6
     weight = 1.0 if is_even else pair.inverse_probability
     return Direct(pair.fitter.fit(recipe, 1.0 * (pair.y == pair.treated), weight, "logit"), 2, -1)
 
@@ -162,7 +163,8 @@ def further_candidates(pair: Pair, link: links.Link) -> dict[str, Effect]:
     outcomes = {"relative": pair.y}
     if link == "log" and np.mean(pair.y == 0) > 0.5:
         # Whether someone buys is less noisy than how much, and often carries the whole effect.
-        outcomes["incidence"] = (pair.y > 0) * pair.y[pair.y > 0].mean()
+        basket = np.average(pair.y, weights=pair.fitter.sample.weight * (pair.y > 0))
+        outcomes["incidence"] = (pair.y > 0) * basket
     found["proportional"] = relative_learner(pair, Recipe(linear=False, trees=None), link, pair.y)
     for scale, y in outcomes.items():
         for name, recipe in _FURTHER.items():

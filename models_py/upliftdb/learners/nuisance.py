@@ -26,7 +26,8 @@ class Propensity:
 
     @classmethod
     def constant(cls, sample: Sample) -> Propensity:
-        return cls(np.bincount(sample.arm, minlength=sample.n_arms) / (len(sample.arm) or 1), [])
+        sizes = np.bincount(sample.arm, sample.weight, sample.n_arms)
+        return cls(sizes / (sizes.sum() or 1), [])
 
     @classmethod
     def fit(cls, sample: Sample, seed: int, recipe: Recipe = PROPENSITY) -> Propensity:
@@ -82,8 +83,8 @@ class OutcomeModels:
         for arm in range(sample.n_arms):
             one, own = both[sample.arm == arm, :, arm].T
             # Least squares for the blend of the two, kept between them.
-            spread = np.sum((own - one) ** 2)
-            fit = (y[sample.arm == arm] - one) @ (own - one)
+            gap = (own - one) * sample.weight[sample.arm == arm]
+            spread, fit = (own - one) @ gap, (y[sample.arm == arm] - one) @ gap
             models.separate_share[arm] = np.clip(fit / spread, 0, 1) if spread > 0 else 0
         return models, models._means(both)
 

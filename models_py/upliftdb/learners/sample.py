@@ -68,6 +68,15 @@ class Sample:
         return replace(self, inputs=self.inputs.extended(columns))
 
 
+def fitting_weights(weight: np.ndarray, arm: np.ndarray, is_randomized: bool) -> np.ndarray:
+    """Weights that average 1, from sampling weights over any known probabilities.
+
+    In an experiment they do so in each arm, which makes it one with constant shares.
+    """
+    group = arm if is_randomized else np.zeros_like(arm)
+    return weight * (np.bincount(group)[group] / np.bincount(group, weight)[group])
+
+
 def fold_count(rows: int) -> int:
     """Divisors of 12: keys are balanced within each arm modulo 12."""
     return 6 if rows < 10_000 else 4 if rows < 300_000 else 2

@@ -12,18 +12,18 @@ from upliftdb.learners.lasso import linear_score
 from upliftdb.learners.serialisation import storable
 
 
-def fit_log_odds(terms: np.ndarray, arm: np.ndarray, n_arms: int) -> np.ndarray:
+def fit_log_odds(terms: np.ndarray, arm: np.ndarray, weight: np.ndarray) -> np.ndarray:
     """For each treated arm, the coefficients of its log-odds against the control."""
-    coefficients = np.zeros((n_arms - 1, terms.shape[1] + 1))
+    coefficients = np.zeros((int(arm.max()), terms.shape[1] + 1))
     for treated, row in enumerate(coefficients, start=1):
         pair = np.isin(arm, [0, treated])
-        row[0] = np.log(np.sum(arm == treated) / np.sum(arm == 0))
+        row[0] = np.log(weight[arm == treated].sum() / weight[arm == 0].sum())
         if terms.size:
             # The penalty only keeps collinear or separating terms finite.
             model = LogisticRegression(C=1e6, solver="newton-cholesky", tol=1e-10, max_iter=50)
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
-                model.fit(terms[pair], arm[pair] > 0)
+                model.fit(terms[pair], arm[pair] > 0, weight[pair])
             row[:] = np.r_[model.intercept_, model.coef_[0]]
     return coefficients
 
@@ -31,7 +31,7 @@ def fit_log_odds(terms: np.ndarray, arm: np.ndarray, n_arms: int) -> np.ndarray:
 @storable("Regressions")
 @dataclass(frozen=True)
 class Regressions:
-    """Least squares in each arm.
+    """Weighted least squares in each arm.
 
     A regression's mean prediction over some units is a weighted mean of its own arm's outcomes.
     `weights[arm, target]` has the coefficients of those weights, for the units of each arm and,
@@ -44,23 +44,32 @@ class Regressions:
 
     @classmethod
     def fit(
-        cls, terms: np.ndarray, y: np.ndarray, arm: np.ndarray, n_arms: int, is_randomized: bool
+        cls,
+        terms: np.ndarray,
+        y: np.ndarray,
+        arm: np.ndarray,
+        weight: np.ndarray,
+        key: np.ndarray,
+        is_randomized: bool,
     ) -> Regressions:
         """With too few rows a term, each arm gets an intercept only. That is no adjustment, so
-        outside an experiment its weights are NaN and it gives no estimate."""
+        outside an experiment its weights are NaN and it gives no estimate. In an experiment, the
+        rows that share a `key` count as one, since a feature of clusters can overfit them."""
         rows_a_term = 5 if is_randomized else 2
-        width = terms.shape[1] + 1
+        width, n_arms = terms.shape[1] + 1, int(arm.max()) + 1
         arm = np.where(np.isnan(y), -1, arm)
         counts = np.maximum(np.bincount(arm[arm >= 0], minlength=n_arms), 1)
-        used = width if counts.min() >= rows_a_term * width else 1
+        groups = [len(np.unique(key[arm == each])) for each in range(n_arms)]
+        used = width if min(groups if is_randomized else counts) >= rows_a_term * width else 1
         grams, moments = np.zeros((n_arms, used, used)), np.zeros((n_arms, used))
         for start in range(0, len(y), 50_000):
             for each in range(n_arms):
                 rows = start + np.flatnonzero(arm[start : start + 50_000] == each)
                 block = np.column_stack([np.ones(len(rows)), terms[rows, : used - 1]])
-                grams[each] += block.T @ block
-                moments[each] += y[rows] @ block
-        targets = np.vstack([grams[:, 0] / counts[:, None], grams[:, 0].sum(0) / counts.sum()])
+                grams[each] += (block.T * weight[rows]) @ block
+                moments[each] += (weight[rows] * y[rows]) @ block
+        totals = np.vstack([grams[:, 0], grams[:, 0].sum(0)])
+        targets = totals / np.maximum(totals[:, :1], 1e-300)
         inverses = np.linalg.pinv(grams, rcond=1e-11, hermitian=True)
         ranks = np.einsum("aij,aji->a", inverses, grams).round()
         fitted = cls(

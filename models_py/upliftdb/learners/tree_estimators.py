@@ -44,7 +44,8 @@ class _TreeLearner(Learner):
         propensity = training.propensity(sample, seed, _QUICK)
 
         expected = np.empty(len(x))
-        probability = np.broadcast_to(counts / len(x), (len(x), len(counts)))
+        sizes = np.bincount(arm, training.weight)
+        probability = np.broadcast_to(sizes / sizes.sum(), (len(x), len(counts)))
         if propensity.against_control:
             probability = np.empty(probability.shape, np.float32)
         for rows, inputs, fold in batches(design, x, training.key, sample.n_folds):

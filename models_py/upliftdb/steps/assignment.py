@@ -52,10 +52,10 @@ def fit(study: Relation, comparisons: Relation, columns: Relation, sample: Relat
     plan, content = json.loads(first_row(study)["plan"]), None
     if plan["design"] == "observational" and len((rows := Rows.read(sample, columns, 0)).arm):
         plain = Design.fit(rows.x, rows.is_category, plain=True)
-        model = Assignment(plain, fit_log_odds(plain.terms(rows.x, float), rows.arm, rows.n_arms))
+        model = Assignment(plain, fit_log_odds(plain.terms(rows.x, float), rows.arm, rows.weight))
         if comparisons.table()["not_learned_because"].null_count:
             design = rows.design()
-            training = rows.training(design)
+            training = rows.training(design, is_randomized=False)
             propensity = Propensity.fit(training, plan["seed"])
             model = Assignment(plain, model.log_odds, design, propensity, training.n_folds)
         content = to_json(model)

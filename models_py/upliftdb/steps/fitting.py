@@ -68,7 +68,7 @@ def fit(
         r["outcome_id"] for r in comparisons.table().to_pylist() if not r["not_learned_because"]
     }
     design = rows.design() if learned else plain
-    training = rows.training(design)
+    training = rows.training(design, plan["design"] == "randomized")
     content = first_row(assignment)["content"]
     assigned: Assignment | None = from_json(content) if content else None
     propensity = (assigned.propensity if assigned else None) or Propensity.constant(training)
@@ -100,7 +100,8 @@ def fit(
 def _regressions(rows: Rows, plain: Design, design: str) -> list[Regressions]:
     terms, arm = plain.terms(rows.x, float), rows.arm.astype(int)
     is_randomized = design == "randomized"
-    return [Regressions.fit(terms, y, arm, rows.n_arms, is_randomized) for y in rows.outcomes]
+    rest = arm, rows.weight, rows.key, is_randomized
+    return [Regressions.fit(terms, y, *rest) for y in rows.outcomes]
 
 
 def _importance(

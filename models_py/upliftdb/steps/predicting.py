@@ -18,7 +18,7 @@ from upliftdb.steps.fitting import FittedStudy
 from upliftdb.steps.relations import Relation, features, numbers
 
 _UNIT = ["row_id", "unit_id", "cluster", "draw", "unit_value"]
-_DESIGN = ["given_arm", "is_test", "block_id", "cluster_id", "logged_probability"]
+_DESIGN = ["given_arm", "is_test", "block_id", "cluster_id", "weight", "probability", "stratum_id"]
 _LINEAR = ["control", "treated", "scale", "weight_ate", "weight_att", "weight_atc"]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from upliftdb.learners.design import Design
-from upliftdb.learners.sample import Inputs, Sample, fold_count
+from upliftdb.learners.sample import Inputs, Sample, fitting_weights, fold_count
 from upliftdb.steps.relations import Relation, numbers
 
 
@@ -21,6 +21,8 @@ class Rows:
     arm: np.ndarray
     key: np.ndarray
     weight: np.ndarray
+    # The chance of the arm that the row got, where an experiment's vary; else 1.
+    probability: np.ndarray
     outcomes: list[np.ndarray]
     n_training: int
 
@@ -28,7 +30,7 @@ class Rows:
     def read(cls, sample: Relation, columns: Relation, n_outcomes: int) -> Rows:
         is_category = numbers(columns.table().sort_by("position"), "is_category").astype(bool)
         outcomes = [f"y{position}" for position in range(n_outcomes)]
-        fixed = ["is_test", "draw", "given_arm", "fold_key", "logged_probability"]
+        fixed = ["is_test", "draw", "given_arm", "fold_key", "weight", "probability"]
         names = [f"x{position}" for position in range(len(is_category))]
         table = sample.table(fixed + outcomes + names)
         is_test = numbers(table, "is_test").astype(bool)
@@ -38,13 +40,12 @@ class Rows:
             x[:, position] = numbers(table, name)[order]
             table = table.drop_columns(name)
         arm = numbers(table, "given_arm")[order].astype(np.uint8)
-        # Weighted so, logged probabilities become an experiment with constant shares.
-        weight = np.nan_to_num(1 / numbers(table, "logged_probability")[order], nan=1)
-        weight *= np.bincount(arm)[arm] / np.bincount(arm, weight)[arm]
+        weight = numbers(table, "weight")[order]
+        probability = np.nan_to_num(numbers(table, "probability")[order], nan=1)
         key, ys = numbers(table, "fold_key")[order], [numbers(table, y)[order] for y in outcomes]
         del table
         pa.default_memory_pool().release_unused()
-        return cls(x, is_category, arm, key, weight, ys, int(np.sum(~is_test)))
+        return cls(x, is_category, arm, key, weight, probability, ys, int(np.sum(~is_test)))
 
     @property
     def n_arms(self) -> int:
@@ -53,8 +54,9 @@ class Rows:
     def design(self) -> Design:
         return Design.fit(self.x[: self.n_training], self.is_category)
 
-    def training(self, design: Design) -> Sample:
+    def training(self, design: Design, is_randomized: bool) -> Sample:
         rows = slice(self.n_training)
         inputs = Inputs(self.x[rows], self.is_category, design.terms(self.x[rows]))
-        rest = self.arm[rows], self.key[rows], self.weight[rows]
+        weight = fitting_weights(self.weight / self.probability, self.arm, is_randomized)
+        rest = self.arm[rows], self.key[rows], weight[rows]
         return Sample(inputs, *rest, self.n_arms, fold_count(self.n_training))

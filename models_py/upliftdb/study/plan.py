@@ -20,6 +20,9 @@ def plan(study: Study, run_id: str) -> dict[str, Any]:
     return study.model_dump(mode="json") | {
         "run_id": run_id,
         "keep": keep,
+        "probabilities_vary": bool(
+            study.treatment.assignment_probability or study.treatment.strata
+        ),
         "readings": _readings(study),
         "output_names": {
             name: f"source_{name}" if name.casefold() in _UNITS_COLUMNS else name
@@ -45,7 +48,9 @@ def _readings(study: Study) -> dict[str, str]:
     which stays text where that is in doubt.
     """
     numbers = [outcome.column for outcome in study.outcomes if outcome.positive is None]
-    numbers += filter(None, [study.treatment.assignment_probability, study.value_column])
+    numbers += filter(
+        None, [study.treatment.assignment_probability, study.value_column, study.weight]
+    )
     readings = {
         "kept": [name for name in study.keep if name not in study.categorical],
         "lossless": study.sql_words(),

@@ -42,6 +42,7 @@ class Study(Section):
     where: Text | None = None
     unit_id: Texts = []
     cluster: Text | None = None
+    weight: Text | None = None
     design: Literal["randomized", "observational"] = "randomized"
     treatment: Treatment
     outcomes: Annotated[
@@ -101,6 +102,9 @@ class Study(Section):
         if self.treatment.column.casefold() in taken:
             raise ValueError(f"'{self.treatment.column}' is both the treatment and an outcome")
         taken[self.treatment.column.casefold()] = "the treatment"
+        for name in [*self.treatment.strata, *filter(None, [self.weight])]:
+            if role := taken.get(name.casefold()):
+                raise ValueError(f"'{name}' is {role}, so it cannot be a stratum or the weight")
         for name in self.features + self.baselines:
             if role := taken.get(name.casefold()):
                 raise ValueError(
@@ -128,6 +132,8 @@ class Study(Section):
         if self.design == "observational":
             if self.treatment.assignment_probability or self.treatment.shares:
                 raise ValueError("planned shares and logged probabilities need design: randomized")
+            if self.treatment.strata:
+                raise ValueError("treatment.strata needs design: randomized; list them in features")
             if not self.features:
                 raise ValueError("design: observational needs features to adjust for")
         return self
@@ -144,6 +150,8 @@ class Study(Section):
             "features": self.features,
             "unit_id": self.unit_id,
             "cluster": [self.cluster],
+            "weight": [self.weight],
+            "treatment.strata": self.treatment.strata,
             "treatment.assignment_probability": [self.treatment.assignment_probability],
             "test_split.column": [self.test_split.column],
             "keep": self.keep,
@@ -158,8 +166,8 @@ class Study(Section):
         return {name: key for name, key in self.columns().items() if name.casefold() not in derived}
 
     def sql_words(self) -> list[str]:
-        """The identifiers in `where` and `derive`, some of which are further source columns."""
-        return identifiers([self.where or "", *self.derive.values()])
+        """The identifiers in the study's SQL, some of which are further source columns."""
+        return identifiers([self.where or "", self.audience.eligible or "", *self.derive.values()])
 
 
 def _refuse_unknown_lightgbm(settings: Iterable[str]) -> None:

@@ -117,6 +117,7 @@ class Treatment(Section):
     arms: Texts = []
     shares: dict[Text, Share] = {}
     assignment_probability: Text | None = None
+    strata: Texts = []
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -168,10 +169,22 @@ class Audience(Section):
     control_share: Annotated[float, Field(ge=0, lt=1)] = 0.1
     explore_share: Annotated[float, Field(ge=0, le=1)] = 0.0
     salt: Text | None = None
+    eligible: Text | None = None
 
 
 class Checks(Section):
     allow: Annotated[
-        list[Literal["sample_ratio", "balance", "leakage", "probabilities", "blank_outcome"]],
+        list[
+            Literal[
+                "sample_ratio",
+                "balance",
+                "leakage",
+                "probabilities",
+                "blank_outcome",
+                "uneven_where",
+                "repeated_rows",
+                "confounding",
+            ]
+        ],
         BeforeValidator(as_list),
     ] = []

@@ -31,7 +31,7 @@ wholes as (
 ),
 
 cells as (
-    select {{ keys | join(', ') }}, -2 as band, is_treated, cluster_id, n, w, wy, ww, wwy, wwyy, wyy, is_bit
+    select {{ keys | join(', ') }}, -2 as band, is_treated, cluster_id, n, w, wy, ww, wwy, wwyy, wyy, 0e0 as cubes, is_bit
     from sides
     where not is_level
 
@@ -49,6 +49,7 @@ cells as (
         coalesce(sides.ww, 0) as wwy,
         coalesce(sides.ww, 0) as wwyy,
         coalesce(sides.w, 0) as wyy,
+        0e0 as cubes,
         true as is_bit
     from wholes
     inner join (select distinct feature_id, band from sides where is_level) as levels using (feature_id)

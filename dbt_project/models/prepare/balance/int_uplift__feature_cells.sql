@@ -3,16 +3,16 @@
 
 with
 
--- Weights that are the same for every comparison: none, and those of logged probabilities.
+-- Weights that are the same for every comparison: the rows' own, and those over their probabilities.
 unit_weights as (
     select
         units.*,
         sample,
         cast(null as int) as arm_id,
-        case when sample = 'raw' then 1e0 else 1 / nullif(logged_probability, 0) end as weight
+        weight / case when sample = 'raw' then 1e0 else nullif(probability, 0) end as balancing_weight
     from {{ encoded }} as units
     cross join (
-        values ('raw'){{ ", ('weighted')" if study.treatment.assignment_probability }}
+        values ('raw'){{ ", ('weighted')" if study.probabilities_vary }}
     ) as samples (sample)
 ),
 
@@ -22,12 +22,12 @@ comparison_weights as (
         units.*,
         sample,
         arm_id,
-        case
+        weight * case
             when sample = 'matched' then match_weight
             when lacks_controls then 0
             when units.given_arm > 0 then 1
             else logistic_p_treated / logistic_p_control
-        end as weight
+        end as balancing_weight
     from {{ encoded }} as units
     inner join {{ ref('uplift', 'int_uplift__assignment') }} as assignment using (row_id)
     cross join (values ('matched'), ('weighted')) as samples (sample)
@@ -41,7 +41,7 @@ weighted as (
 ),
 
 feature_rows as (
-    {{ uplift.feature_rows('weighted', ['sample', 'arm_id', 'given_arm', 'cluster_id', 'weight']) }}
+    {{ uplift.feature_rows('weighted', ['sample', 'arm_id', 'given_arm', 'cluster_id', 'balancing_weight']) }}
 )
 
 select
@@ -51,10 +51,10 @@ select
     feature_id,
     band,
     {{ uplift.pool('cluster_id') }} as cluster_id,
-    {{ uplift.moments('coalesce(value, 0)', 'weight') }},
-    coalesce(sum(weight * value * value), 0) as wyy,
+    {{ uplift.moments('coalesce(value, 0)', 'balancing_weight') }},
+    coalesce(sum(balancing_weight * value * value), 0) as wyy,
     min(value) as lowest,
     max(value) as highest
 from feature_rows
-where weight > 0
+where balancing_weight > 0
 group by sample, arm_id, given_arm, feature_id, band, {{ uplift.pool('cluster_id') }}

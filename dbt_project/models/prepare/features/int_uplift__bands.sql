@@ -7,13 +7,13 @@
 with
 
 cells as (
-    select {{ uplift.stack('position', {'feature_id': ids or [0], 'value': columns or ['cast(null as double)']}) }}
+    select weight, {{ uplift.stack('position', {'feature_id': ids or [0], 'value': columns or ['cast(null as double)']}) }}
     from {{ ref('uplift', 'int_uplift__units') }}
     where draw * (select max(n_units) from {{ ref('uplift', 'int_uplift__arms') }}) < 1e5
 ),
 
 counted as (
-    select feature_id, value, count(*) as n
+    select feature_id, value, sum(weight) as n
     from cells
     where value is not null
     group by feature_id, value
@@ -25,6 +25,7 @@ running as (
         *,
         sum(n) over (partition by feature_id order by value rows unbounded preceding) as n_so_far,
         sum(n) over (partition by feature_id) as n_known,
+        value = max(value) over (partition by feature_id) as is_last,
         count(*) over (partition by feature_id) <= 10 as is_discrete
     from counted
 ),
@@ -34,9 +35,9 @@ tops as (
         feature_id,
         is_discrete,
         value,
-        n_so_far = n_known as is_last
+        is_last
     from running
-    where is_discrete or floor(10 * n_so_far / n_known) > floor(10 * (n_so_far - n) / n_known)
+    where is_discrete or is_last or floor(10 * n_so_far / n_known + 1e-9) > floor(10 * (n_so_far - n) / n_known + 1e-9)
 ),
 
 written as (

@@ -20,5 +20,7 @@ select
             select coalesce(min(units.b{{ loop.index0 }}), 0) from {{ units }} as units
         )) as b{{ loop.index0 }},
     {% endfor %}
-    logged_probability{{ uplift.matrix_columns() }}
+    weight,
+    stratum_id,
+    probability{{ uplift.matrix_columns() }}
 from {{ ref('uplift', 'int_uplift__encoded') }}

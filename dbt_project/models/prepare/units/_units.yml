@@ -22,14 +22,22 @@ models:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
       - name: reason
-        description: used, other arm, left out by where, no treatment, no outcome, or assigned with probability 1.
+        description: used, other arm, left out by where, no treatment, no outcome, weight of 0, assigned with probability 1, or stratum lacks an arm.
       - name: arm
         description: The rows' arm, which may be the control; NULL if they have none.
       - name: n
         description: Rows.
 
   - name: int_uplift__accounted_rows
-    description: One row per source row, with its arm and the reason that it is used or left out.
+    description: >-
+      One row per source row, with the reason that it is used or left out. `probability` is its chance of the arm
+      that it got, where that is logged or follows from its stratum.
+
+  - name: int_uplift__labelled_rows
+    description: One row per source row, with its arm and any reason to leave it out that the row itself shows.
+
+  - name: int_uplift__strata
+    description: One row per stratum and arm in it, with the arm's weighted share. Without strata it is empty.
 
   - name: int_uplift__arm_spellings
     description: >-
@@ -59,4 +67,4 @@ models:
       over 100,000 of them has no rows here.
 
   - name: int_uplift__units
-    description: One row per unit that is used, with its arm, split, fold key and block.
+    description: One row per unit that is used, with its arm, weight, probability, split, fold key and block.

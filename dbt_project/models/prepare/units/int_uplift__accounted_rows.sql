@@ -1,18 +1,10 @@
 {{ config(materialized='view') }}
-{% set study = uplift.study() %}
 
 select
-    source_rows.*,
-    arms.arm,
-    arms.arm_id,
-    case
-        when not coalesce(is_selected, false) then 'left out by where'
-        when arms.arm is null then 'no treatment'
-        when arms.arm_id is null then 'other arm'
-        when logged_probability = 1 then 'assigned with probability 1'
-        when {% for outcome in study.outcomes %}y{{ loop.index0 }} is null{{ ' and ' if not loop.last }}{% endfor %}
-            then 'no outcome'
-        else 'used'
-    end as reason
-from {{ ref('uplift', 'stg_uplift__rows') }} as source_rows
-left join {{ ref('uplift', 'int_uplift__arm_spellings') }} as arms using (arm_text)
+    labelled.*,
+    coalesce(strata.stratum_id, 0) as stratum_id,
+    coalesce(labelled.logged_probability, strata.share) as probability,
+    case when own_reason = 'used' and lacks_an_arm then 'stratum lacks an arm' else own_reason end as reason
+from {{ ref('uplift', 'int_uplift__labelled_rows') }} as labelled
+left join {{ ref('uplift', 'int_uplift__strata') }} as strata
+    on labelled.stratum = strata.stratum and labelled.arm_id = strata.given_arm

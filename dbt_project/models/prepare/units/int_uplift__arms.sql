@@ -16,8 +16,8 @@ sizes as (
         given_arm as arm_id,
         count(*) as n,
         count(distinct block_id) as n_groups,
-        sum(1 / nullif(logged_probability, 0)) as n_implied,
-        sum(power(nullif(logged_probability, 0), -2)) as n_implied_squares
+        sum(weight / nullif(logged_probability, 0)) as n_implied,
+        sum(power(weight / nullif(logged_probability, 0), 2)) as n_implied_squares
     from {{ ref('uplift', 'int_uplift__units') }}
     group by given_arm
 ),

@@ -7,5 +7,8 @@ select
     is_test,
     block_id,
     cluster_id,
+    weight,
+    probability,
+    stratum_id,
     {{ uplift.stack('outcome_id', {'y': columns}) }}
 from {{ ref('uplift', 'int_uplift__units') }}

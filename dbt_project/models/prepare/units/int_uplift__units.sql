@@ -11,7 +11,10 @@ select
         {% for column in columns %}{{ prefix }}{{ loop.index0 }}, {% endfor %}
     {% endfor %}
     unit_value,
+    weight,
+    probability,
     logged_probability,
+    stratum_id,
     draw,
     coalesce(
         is_marked_test, ranked.is_test, split_key < {{ uplift.number(study.test_split.share) }} * power(2, 60)

@@ -6,10 +6,10 @@ cells as (
     select
         {{ keys }},
         propensity_cell,
-        count(*) filter (where {{ uplift.is_target() }}) as n,
+        coalesce(sum(weight) filter (where {{ uplift.is_target() }}), 0) as n,
         {% for side, test in {'treated': 'is_treated', 'control': 'not is_treated'}.items() %}
-            count(*) filter (where {{ test }}) as n_{{ side }},
-            sum(y) filter (where {{ test }}) as y_{{ side }}{{ ',' if not loop.last }}
+            coalesce(sum(weight) filter (where {{ test }}), 0) as n_{{ side }},
+            sum(weight * y) filter (where {{ test }}) as y_{{ side }}{{ ',' if not loop.last }}
         {% endfor %}
     from {{ ref('uplift', 'int_uplift__dr_scores') }}
     cross join ({{ uplift.estimands() }}) as estimands

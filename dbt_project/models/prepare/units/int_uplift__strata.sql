@@ -1,0 +1,16 @@
+with
+
+sizes as (
+    select stratum, arm_id as given_arm, sum(weight) as size
+    from {{ ref('uplift', 'int_uplift__labelled_rows') }}
+    where own_reason = 'used' and {{ 'true' if uplift.study().treatment.strata else 'false' }}
+    group by stratum, arm_id
+)
+
+select
+    stratum,
+    cast(dense_rank() over (order by stratum) as int) as stratum_id,
+    given_arm,
+    size / nullif(sum(size) over (partition by stratum), 0) as share,
+    count(*) over (partition by stratum) < (select count(distinct given_arm) from sizes) as lacks_an_arm
+from sizes
