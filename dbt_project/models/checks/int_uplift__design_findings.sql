@@ -6,14 +6,16 @@ arms as (
     select * from {{ ref('uplift', 'int_uplift__arms') }}
 ),
 
--- Counted before rows are dropped for a missing outcome, and by cluster where there are clusters.
+-- Counted before rows are dropped for their outcome or stratum, and by cluster where there are clusters.
 assigned as (
     select
         case when cluster is not null then split_key % {{ uplift.max_blocks() }} end as cluster_id,
         arm_id as given_arm,
-        count(*) as n
+        sum(weight) as n,
+        sum(weight * weight) as nn,
+        min(weight) as lightest
     from {{ ref('uplift', 'int_uplift__accounted_rows') }}
-    where reason in ('used', 'no outcome') and {{ 'true' if study.treatment.shares else 'false' }}
+    where reason in ('used', 'no outcome', 'stratum lacks an arm') and {{ 'true' if study.treatment.shares else 'false' }}
     group by all
 ),
 
@@ -24,6 +26,9 @@ excesses as (
         n_treated_arms,
         cluster_id,
         sum(assigned.n) as n,
+        min(lightest) as lightest,
+        -- A row's weight may depend on its arm, so each row brings its own variance.
+        sum(nn * power(cast(given_arm = arm_id as int) - planned_share, 2)) as squares,
         sum(assigned.n * (cast(given_arm = arm_id as int) - planned_share)) as excess
     from assigned cross join arms
     group by arm, planned_share, n_treated_arms, cluster_id
@@ -36,7 +41,9 @@ ratios as (
         planned_share + sum(excess) / sum(n) as share,
         case when n_treated_arms > 1 then n_treated_arms + 1 else 1 end as n_tests,
         sum(excess) / nullif(sqrt(sum(greatest(
-            n * planned_share * (1 - planned_share), case when cluster_id is not null then excess * excess end
+            squares,
+            lightest * n * planned_share * (1 - planned_share),
+            case when cluster_id is not null then excess * excess end
         ))), 0) as z
     from excesses
     group by arm, planned_share, n_treated_arms
@@ -98,22 +105,6 @@ cross join (select max(population) as population from {{ ref('uplift', 'int_upli
 where
     abs(n_implied - population)
     > 0.05 * population + 4 * sqrt(n_implied_squares{{ ' * n / nullif(n_groups, 0)' if study.cluster }})
-
-union all
-
--- An amount that is blank for non-buyers would compare the buyers only.
-select 'blank_outcome', outcome, printf(
-    {{ uplift.literal("Outcome '%s' is often blank and never 0. If blank means none, add "
-        ~ "derive: {filled: 'coalesce(\"%s\", 0)'} and use filled as the outcome.") }},
-    outcome, replace(outcome, {{ uplift.literal("'") }}, {{ uplift.literal("''") }})
-)
-from {{ ref('uplift', 'int_uplift__outcome_totals') }}
-inner join {{ ref('uplift', 'int_uplift__comparisons') }} using (outcome_id)
-where arm_id = 1
-group by outcome
-having
-    min(lowest) > 0
-    and sum(n) < 0.8 * (select sum(n) from {{ ref('uplift', 'uplift__row_counts') }} where reason in ('used', 'no outcome'))
 
 union all
 

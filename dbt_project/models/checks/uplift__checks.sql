@@ -9,6 +9,8 @@
     ['learning', 'There is enough data to train on.'],
 ] %}
 {% do passes.append(['sample_ratio', 'The arms have their planned shares.']) if study.treatment.shares %}
+{% do passes.append(['uneven_where', 'The `where` keeps the same share of every arm.']) if study.where %}
+{% do passes.append(['repeated_rows', 'No rows are repeated beyond chance.']) if not study.unit_id %}
 {% do passes.append(['leakage', 'No feature gives away an outcome or the treatment.']) if study.features %}
 {% do passes.append(['constant_feature', 'Every feature varies.']) if study.features %}
 {% do passes.append(['probabilities', 'The logged probabilities fit the arms.']) if study.treatment.assignment_probability %}
@@ -28,7 +30,11 @@ doubts as (
     select
         *,
         check_name in (''{% for name in study.checks.allow %}, '{{ name }}'{% endfor %}) as is_allowed
-    from {{ ref('uplift', 'int_uplift__design_findings') }}
+    from (
+        select check_name, subject, message from {{ ref('uplift', 'int_uplift__design_findings') }}
+        union all
+        select check_name, subject, message from {{ ref('uplift', 'int_uplift__row_findings') }}
+    ) as found
 ),
 
 statistical as (
