@@ -139,12 +139,13 @@ class Replay:
         self.put(
             "int_uplift__shares",
             """select outcome_id, is_test, 0 as stratum_id, given_arm,
-                count(*) / sum(count(*)) over (partition by outcome_id, is_test) as share
+                sum(weight) / sum(sum(weight)) over (partition by outcome_id, is_test) as share
             from rankings group by outcome_id, is_test, given_arm""",
         )
         self.put(
             "int_uplift__outcome_totals",
-            "select outcome_id, given_arm, count(*) as n from rankings group by all",
+            """select outcome_id, given_arm, count(*) as n, sum(weight) as size, sum(weight * y) as total
+            from rankings group by all""",
         )
         kept = {
             "outcome_totals",

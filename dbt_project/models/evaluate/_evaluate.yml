@@ -187,6 +187,8 @@ models:
       - {name: ci_upper, description: "{{ doc('uplift_ci_upper') }}"}
       - name: p_value
         description: One-sided, for a Qini of 0; NULL if there is no ranking to test.
+      - name: p_adjusted
+        description: p_value after Holm's correction for every outcome and arm that was tested. It decides the verdict.
       - name: smallest_detectable_qini
         description: For no_evidence, the Qini that this test set would detect four times in five.
       - name: message

@@ -110,5 +110,10 @@ def _does_targeting_help(results: Results) -> Answer:
     count = sum(map(len, helped.values()))
     if count == len(tested):
         return Answer("Yes.", some(lines), "good")
-    rest = "Elsewhere it did not clearly beat picking at random. Each test has a 5% chance of a false yes."
-    return Answer(f"In {count} of {len(tested)} cases.", [*some(lines), rest], "good")
+    lines = [*some(lines), "Elsewhere it did not clearly beat picking at random."]
+    decisive = results.rows("select outcome from uplift__policies")[0]["outcome"]
+    if not any(decisive in outcomes for outcomes in helped.values()):
+        return Answer(f"No evidence for {decisive}, which the decision rests on.", lines)
+    return Answer(
+        f"Yes for {decisive}, and in {count} of {len(tested)} cases in all.", lines, "good"
+    )
