@@ -145,7 +145,11 @@ def test_a_host_trains_two_studies_and_scores_without_retraining(repository, tmp
         from main_uplift_spring.uplift__scored as scored
         join main_uplift_spring.uplift__scores as scores using (run_id, unit_id) where split = 'test'"""
     assert rows(file, same) == [(300, pytest.approx(0, abs=1e-12))]
-    again = ["--select", "stg_uplift__study uplift__runs int_uplift__comparisons uplift__effects"]
+    again = [
+        "--select",
+        "uplift__runs",
+        "stg_uplift__study int_uplift__comparisons uplift__naive uplift__effects",
+    ]
     dbt(tmp_path, "run", "--vars", "uplift_study: spring", *again)
     assert rows(file, "select count(distinct run_id) from main_uplift_spring.uplift__runs") == [
         (2,)

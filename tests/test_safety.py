@@ -215,8 +215,8 @@ def test_a_file_that_cannot_be_replaced_is_named_and_the_rest_are_published(out)
         "sys.addaudithook(lambda event, about: event == 'import' and about[0] == 'duckdb' and stop())",
         # DuckDB reports an interrupted query as a RuntimeError.
         "import duckdb, threading; from upliftdb.results import exports; exports.write = lambda *_: "
-        "(threading.Timer(0.3, stop).start(), duckdb.execute('select sum(hash(range)) "
-        "from range(10_000_000_000_000)').fetchall())",
+        "(threading.Timer(0.3, stop).start(), [duckdb.execute('select sum(hash(range)) "
+        "from range(200_000_000)').fetchall() for _ in range(100)])",
     ],
     ids=["start-up", "export"],
 )
