@@ -10,7 +10,7 @@
 {% macro allow_for_skew(estimates) %}
     select
         *,
-        sqrt(variance + 0.22e0 * skewness * skewness / (skewness * skewness + 0.02e0) * greatest(unseen, 0)) as se,
+        sqrt(variance + 0.24e0 * skewness * skewness / (skewness * skewness + 0.02e0) * greatest(unseen, 0)) as se,
         0.9e0 * sign(skewness) * greatest(abs(skewness) - 0.02e0, 0) / (abs(skewness) + 0.48e0) as lean
     from (
         select
