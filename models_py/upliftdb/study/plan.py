@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from upliftdb.study.schema import Study
+from upliftdb.study.selection import where_roles
 
 _UNITS_COLUMNS = {"study", "run_id", "unit_id", "cluster", "arm", "split"}
 _MOST_SAMPLE_ROWS = 2_000_000
@@ -28,6 +29,7 @@ def plan(study: Study, run_id: str) -> dict[str, Any]:
             name: f"source_{name}" if name.casefold() in _UNITS_COLUMNS else name
             for name in outcomes + study.features + keep
         },
+        "where_roles": where_roles(study),
         "rankers": _rankers(study),
         "amounts": _amounts(study),
         "money": {
