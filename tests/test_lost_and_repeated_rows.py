@@ -18,7 +18,8 @@ def stops(built, table):
 def built(once):
     def replay_of(name, table, features, **more):
         settings = study(table, "arm", "control", ["y"], features, **more)
-        folder = once(name, lambda at: replay.build(settings, at, "+int_uplift__row_findings"))
+        select = "+int_uplift__row_findings"
+        folder = once(f"rows_{name}", lambda at: replay.build(settings, at, select))
         return replay.Replay(folder)
 
     return replay_of
@@ -163,7 +164,17 @@ def customers(rng, rows=3000, lean=0.0):
     )
 
 
-FEATURES = ["age", "spend", "visits", "tier", "joined"]
+def without_ids(built, design="randomized"):
+    table = customers(np.random.default_rng(0))
+    return built(design, table, list(table)[:5], design=design, where="spend < 100")
+
+
+def test_a_where_on_a_feature_may_be_uneven_only_in_an_observational_study(built, rng):
+    table = customers(rng, lean=0.5)
+    assert stops(without_ids(built, "observational"), table) == {}
+    assert "uneven_where" in stops(without_ids(built), table)
+
+
 COPIES = {
     "all twice": lambda t: [t],
     "all three times": lambda t: [t, t],
@@ -179,7 +190,7 @@ COPIES = {
 @pytest.mark.parametrize("design", ["randomized", "observational"])
 def test_copies_stop_and_coincidences_do_not(built, rng, design):
     table = customers(rng, lean=0.5 * (design == "observational"))
-    unnamed = built(f"unnamed_{design}", table, FEATURES, design=design)
+    unnamed = without_ids(built, design)
     assert table.duplicated().mean() > 0.05 and stops(unnamed, table) == {}
     for name, copies in COPIES.items():
         found = stops(unnamed, pd.concat([table, *copies(table)]))
@@ -188,7 +199,7 @@ def test_copies_stop_and_coincidences_do_not(built, rng, design):
 
 def test_copies_are_found_where_the_features_say_little(built, rng):
     table = customers(rng).assign(age=30, spend=0.0, visits=rng.integers(0, 2, 3000))
-    unnamed = built("unnamed_randomized", customers(rng), FEATURES, design="randomized")
+    unnamed = without_ids(built)
     assert stops(unnamed, table) == {}
     assert list(stops(unnamed, pd.concat([table, table]))) == ["repeated_rows"]
     amounts = table.assign(y=rng.lognormal(size=3000))
@@ -197,7 +208,7 @@ def test_copies_are_found_where_the_features_say_little(built, rng):
 
 def test_copies_are_found_in_a_sample_of_a_large_study(built, rng):
     table = customers(rng, 70_000)
-    unnamed = built("unnamed_randomized", customers(rng), FEATURES, design="randomized")
+    unnamed = without_ids(built)
     assert stops(unnamed, table) == {}
     assert list(stops(unnamed, pd.concat([table, table[:7000]]))) == ["repeated_rows"]
     assert unnamed.table("int_uplift__lookalikes").n_sampled[0] == pytest.approx(50_000)
