@@ -55,7 +55,11 @@
     decided as (
         select
             evidence.*,
-            coalesce({{ 'trained.kind,' if trained }} case
+            coalesce({% if trained %}case
+                -- A column in the study's SQL that was blank, or 0 and 1, may now hold dates or words.
+                when reading != 'lossless' or trained.kind not in ('whole', 'number') then trained.kind
+                when stored_kind != 'date' and (n_numbers > 0 or n_known = 0) then trained.kind
+            end, {% endif %}case
                 when stored_kind != 'text' then stored_kind
                 when n_truth > 0 and n_truth + n_bit = n_known then 'truth'
                 when reading = 'number' and n_truth > 0 and n_truth + n_bit >= needed then 'truth'

@@ -46,7 +46,8 @@
     _uplift_line as line,
     {% for name in study.unit_id -%}
         {%- set text = 'nullif(' ~ uplift.text_of(name, kinds) ~ ", '')" -%}
-        {#- Doubling the separator keeps a|b + c apart from a + b|c. -#}
+        {#- Doubling the separator keeps a|b + c apart from a + b|c, and a space a + |b from a| + b. -#}
+        {{ "case when " ~ text ~ " like '|%' then ' ' else '' end || " if not loop.first -}}
         {{ "replace(" ~ text ~ ", '|', '||')" if loop.length > 1 else text }}{{ " || '|' || " if not loop.last }}
     {%- else -%}
         cast(_uplift_row as string)

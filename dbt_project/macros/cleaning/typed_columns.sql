@@ -1,5 +1,5 @@
-{#- The source under the user's column names, typed by `profile`, with `derive` and `where` applied.
-    Each source column's text stays beside it as _uplift_text_<name>. -#}
+{#- The source under the user's column names, typed by `profile`, with `derive`, `where` and
+    `audience.eligible` worked out. Each source column's text stays beside it as _uplift_text_<name>. -#}
 {% macro typed_columns(source, profile, study) %}
     {%- set readings = {} -%}
     {%- for row in uplift.fetch(profile) %}{% do readings.update({row.column_name: row}) %}{% endfor -%}
@@ -41,7 +41,9 @@
 
     select *, cast((
         {{ uplift.users_sql(study.where or 'true') }}
-    ) as boolean) as _uplift_selected
+    ) as boolean) as _uplift_selected, cast((
+        {{ uplift.users_sql(study.audience.eligible or 'true') }}
+    ) as boolean) as _uplift_eligible
     from step_{{ study.derive | length }}
 {% endmacro %}
 

@@ -1,3 +1,8 @@
 models:
+  - name: int_uplift__new_gaps
+    description: >-
+      One row per kind of new unit that the study never held, by int_uplift__ranges. It is laid out as
+      int_uplift__gaps is.
+
   - name: int_uplift__new_exclusions
-    description: The new units that may not be treated, laid out as int_uplift__exclusions is.
+    description: One row per new unit that may not be treated, or per unit and arm, as in int_uplift__exclusions.

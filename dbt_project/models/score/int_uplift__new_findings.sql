@@ -13,3 +13,14 @@ where
     clusters_are_whole
     and {{ uplift.number(study.audience.control_share + study.audience.explore_share) }} > 0
     and (select count(*) > 0 and count(cluster) = 0 from {{ ref('uplift', 'stg_uplift__new_rows') }})
+
+union all
+
+select 'eligible', 'audience.eligible', {{ uplift.literal(
+    'No new row meets audience.eligible. Correct it, or the rows.'
+    if study.audience.eligible else
+    "No new row meets the study's `where`. Say who may be treated with "
+    ~ 'audience.eligible, which overrides it in scoring; audience: {eligible: "true"} is everybody.'
+) }}
+from {{ ref('uplift', 'stg_uplift__new_rows') }}
+having not bool_or(is_eligible)

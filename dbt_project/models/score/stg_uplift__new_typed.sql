@@ -1,5 +1,12 @@
 {{ config(materialized='view') }}
+{% set study = uplift.study('stg_uplift__new_study') %}
+{% set source = ref('uplift', 'stg_uplift__new_source') %}
+{% set rule = study.eligibility or {'columns': []} %}
+{#- The source has all of the rule's columns or, if the rule is `where`, perhaps none. Then every row passes. -#}
+{% set applies = not rule.columns or rule.columns[0] | lower in uplift.column_kinds(source) %}
 
 {{ uplift.typed_columns(
-    ref('uplift', 'stg_uplift__new_source'), ref('uplift', 'stg_uplift__new_columns'), uplift.study('stg_uplift__new_study')
+    source,
+    ref('uplift', 'stg_uplift__new_columns'),
+    dict(study, derive=rule.derive if applies and rule.sql else study.derive, audience={'eligible': applies and rule.sql})
 ) }}

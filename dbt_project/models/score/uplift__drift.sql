@@ -1,8 +1,9 @@
--- The population stability index of each feature's bands, in the new rows against the study's.
+-- The population stability index of each feature's bands, in the eligible new rows against the study's.
 with
 
 encoded as (
     {{ uplift.encode(ref('uplift', 'stg_uplift__new_rows'), ref('uplift', 'int_uplift__new_spellings')) }}
+    where is_eligible
 ),
 
 new_counts as (
@@ -41,7 +42,7 @@ indexes as (
 unseen as (
     select feature_id, cast(sum(n) as bigint) as n_unseen, max_by(spelling, n) as unseen_example
     from {{ ref('uplift', 'int_uplift__new_spellings') }}
-    where level is null
+    where level is null and n > 0
     group by feature_id
 )
 

@@ -12,7 +12,7 @@ models:
     description: "One row per source column that the study types: how to read it, or the problem that prevents that."
 
   - name: stg_uplift__typed
-    description: One row per source row, typed, under the user's column names, with `derive` and `where` worked out.
+    description: One row per source row, typed, under the user's column names, with the study's SQL worked out.
 
   - name: stg_uplift__rows
     description: >-

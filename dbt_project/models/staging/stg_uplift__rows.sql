@@ -15,6 +15,7 @@ named as (
     select
         {{ uplift.unit_columns(kinds, study) }},
         _uplift_selected as is_selected,
+        coalesce(_uplift_eligible, false) as is_eligible,
         nullif({{ uplift.text_of(study.treatment.column, kinds) }}, '') as arm_text,
         lower({{ uplift.name_of(study.test_split.column, kinds, study) }}) as split_text,
         {{ uplift.number_of(study.treatment.assignment_probability, kinds) }} as logged_probability,
@@ -53,7 +54,7 @@ hashed as (
 )
 
 select
-    {% for name in ['row_id', 'line', 'unit_id', 'cluster', 'unit_value', 'is_selected', 'arm_text'] %}
+    {% for name in ['row_id', 'line', 'unit_id', 'cluster', 'unit_value', 'is_selected', 'is_eligible', 'arm_text'] %}
         {{ name }},
     {% endfor %}
     {% for prefix, columns in {'y': study.outcomes, 'f': study.features, 'k': study.keep, 'b': study.baselines}.items() %}

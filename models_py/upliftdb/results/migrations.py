@@ -22,6 +22,15 @@ _STEPS = {
         alter table main__work.int_uplift__fitted rename to model;
         alter table main__work.int_uplift__terms rename to prices;
         alter table main__work.int_uplift__recommendation rename to policy;
+        create table main__work.ranges (
+            feature_id int, n bigint, has_missing boolean, has_one_level boolean,
+            lowest double, highest double, near_low double, near_high double,
+            far_low double, far_high double
+        );
+        create table main__work.gaps (
+            gap_id int, arm_id int, feature_id int, low double, high double, level_key text,
+            is_inside boolean, coefficient double, centre double
+        );
     """,
 }
 

@@ -26,6 +26,8 @@ MODEL_TABLES = {
     "model_inputs": "int_uplift__matrix_columns",
     "bands": "int_uplift__bands",
     "band_counts": "int_uplift__band_counts",
+    "ranges": "int_uplift__ranges",
+    "gaps": "int_uplift__gaps",
     "model": "int_uplift__fitted",
     "prices": "int_uplift__terms",
     "policy": "int_uplift__recommendation",

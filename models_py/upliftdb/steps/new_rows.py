@@ -28,7 +28,7 @@ def study(request: Relation, trained: Relation, profile: Relation) -> pa.Table:
     asked, stored = first_row(request), first_row(trained)
     settings = requested_study(asked)
     refuse_changes(settings, Study.model_validate_json(stored["settings"]))
-    derive = _needed_derivations(settings)
+    derive = _derivations(settings, _scored_columns(settings))
     words = {word.lower() for word in identifiers(derive.values())}
     typed = profile.table(["column_name"])["column_name"].to_pylist()
     required = {
@@ -41,6 +41,7 @@ def study(request: Relation, trained: Relation, profile: Relation) -> pa.Table:
         "where": None,
         "derive": derive,
         "required": required,
+        "eligibility": _eligibility(settings, typed),
     }
     spelled_out["source"]["null_values"] += settings.score.null_values if settings.score else []
     for key in ("decimal", "date_order"):
@@ -62,7 +63,24 @@ def source(study: Relation) -> Any:
         texts = dict.fromkeys([*required, "_uplift_decimal"], pa.string())
         return pa.schema(texts | origin).empty_table()
     optional = [settings.cluster] if settings.cluster else []
-    return read(study, settings.score, Wanted(required, optional, list(derive)))
+    if not (rule := spelled_out["eligibility"]):
+        return read(study, settings.score, Wanted(required, optional, list(derive)))
+    optional += rule["columns"]
+    if settings.audience.eligible:
+        required = dict.fromkeys(rule["columns"], "audience.eligible") | required
+        # It may have changed since training, and name columns that the study never had.
+        optional += identifiers([rule["sql"]])
+    rows = read(study, settings.score, Wanted(required, optional, list(rule["derive"])))
+    found = {name.lower() for name in rows.schema.names}
+    lacking = [name for name in rule["columns"] if name.lower() not in found]
+    if 0 < len(lacking) < len(rule["columns"]):
+        raise StudyError(
+            f"The new rows have only some of the columns of the study's `where`: "
+            f"they lack {listing(lacking)}. Add what is lacking, or say who may be treated with "
+            'audience.eligible, which overrides it in scoring; audience: {eligible: "true"} is '
+            "everybody."
+        )
+    return rows
 
 
 def refuse_changes(study: Study, trained: Study) -> None:
@@ -79,9 +97,26 @@ def _needed_columns(study: Study) -> dict[str, str]:
     return needed | ({study.value_column: "economics.value"} if study.value_column else {})
 
 
-def _needed_derivations(study: Study) -> dict[str, str]:
-    """Those that scoring needs; others may use an outcome, which new rows lack."""
-    needed = {name.casefold() for name in [*_needed_columns(study), study.cluster or ""]}
+def _eligibility(study: Study, typed: list[str]) -> dict[str, Any] | None:
+    """Who may be treated: the SQL, the training data's columns that it reads, and `derive` with it."""
+    if not (study.score and (sql := study.audience.eligible or study.where)):
+        return None
+    names = identifiers([sql])
+    words = {word.lower() for word in names + identifiers(_derivations(study, names).values())}
+    return {
+        "sql": sql,
+        "columns": [name for name in typed if name.lower() in words],
+        "derive": _derivations(study, names + _scored_columns(study)),
+    }
+
+
+def _scored_columns(study: Study) -> list[str]:
+    return [*_needed_columns(study), study.cluster or ""]
+
+
+def _derivations(study: Study, names: list[str]) -> dict[str, str]:
+    """Those that `names` need; others may use an outcome, which new rows lack."""
+    needed = {name.casefold() for name in names}
     for name, sql in reversed(study.derive.items()):
         if name.casefold() in needed:
             needed |= {word.casefold() for word in identifiers([sql])}

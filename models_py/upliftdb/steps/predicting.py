@@ -55,7 +55,7 @@ def study_rows(fitted: Relation, matrix: Relation) -> Any:
 
 def new_rows(findings: Relation, fitted: Relation, matrix: Relation) -> Any:
     raise_findings(findings.table().to_pylist())
-    study, schema = _stored(fitted), _schema(matrix, _UNIT, ["score_0"])
+    study, schema = _stored(fitted), _schema(matrix, _UNIT, ["score_0", "p_treated", "p_control"])
 
     def transform(batch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
         x = features(batch, len(study.plain.is_category))
@@ -83,15 +83,19 @@ def _predict(
     """Each treated arm's columns. With no model, the expected outcomes are the regressions'."""
     mu, leaf = linear.copy(), np.full(len(x), np.nan)
     scores = np.full((len(learners), len(x), mu.shape[1] - 1), np.nan)
-    if model:
-        for rows, inputs, fold in batches(study.design, x, key, study.n_folds):
+    p = np.full(mu.shape, np.nan)
+    is_needed = model or study.propensity.against_control
+    parts = batches(study.design, x, key, study.n_folds) if is_needed else []
+    for rows, inputs, fold in parts:
+        p[rows] = probability = study.propensity.predict(inputs, fold)
+        if model:
             wanted = learners if fold == NEW else learners[:1]
-            probability = study.propensity.predict(inputs, fold)
             found = model.predict(inputs, fold, key[rows], probability, wanted)
             mu[rows], scores[: len(wanted), rows] = found.mu, list(found.scores.values())
             leaf[rows] = np.nan if found.leaf is None else found.leaf
     for arm in range(1, mu.shape[1]):
         columns = {f"score_{at}": each[:, arm - 1] for at, each in enumerate(scores)}
+        columns |= {"p_treated": p[:, arm], "p_control": p[:, 0]}
         yield arm, columns | {"mu_control": mu[:, 0], "mu_treated": mu[:, arm], "leaf": leaf}
 
 

@@ -75,9 +75,3 @@ models:
     description: >-
       One row per unit and treated arm, in an observational study: its estimated chances of that arm and of
       the control.
-
-  - name: int_uplift__exclusions
-    description: >-
-      The study's units that may not be treated, and why: `ineligible` or `outside_study`. A unit has either
-      one row, whose arm_id is NULL for every arm, or a row for each treated arm that it may not get (which may
-      be all of them, and is always `outside_study`).

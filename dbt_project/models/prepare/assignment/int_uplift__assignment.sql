@@ -2,11 +2,8 @@
 
 with
 
-arms as (
-    select
-        arm_id,
-        n / n_units as share
-    from {{ ref('uplift', 'int_uplift__arms') }}
+trimmed as (
+    {{ uplift.with_trimming(ref('uplift', 'int_uplift__propensities')) }}
 ),
 
 pairs as (
@@ -32,9 +29,7 @@ select
     logistic_p_control,
     coalesce(match_weight, 0) as match_weight,
     cast(round(1000 * log_odds) as int) as propensity_cell,
-    -- The trimming rule: under a 1% chance of an arm, or under a tenth of a rare arm's share.
-    p_treated < least(1e-2, share / 10) as lacks_treated,
-    p_control < least(1e-2, (select share / 10 from arms where arm_id = 0)) as lacks_controls
-from {{ ref('uplift', 'int_uplift__propensities') }}
-inner join arms using (arm_id)
+    lacks_treated,
+    lacks_controls
+from trimmed
 left join matched using (arm_id, row_id)

@@ -1,3 +1,0 @@
-select row_id, arm_id, 'outside_study' as exclusion
-from {{ ref('uplift', 'int_uplift__assignment') }}
-where lacks_treated or lacks_controls
