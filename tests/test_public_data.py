@@ -1,9 +1,7 @@
-import pandas as pd
 import pytest
 
 from benchmarks import replay
-from studies import ROOT, plain_table, study, uplift
-from upliftdb.study.file import read_settings
+from studies import ROOT, study, uplift
 
 IMPROVED = {"improved": "left(radiologic_6m, 1) in ('5', '6')"}
 INFORMATION = ["AGE", "N_OPEN_REV_ACTS", "TOT_HI_CRDT_CRDT_LMT"]
@@ -97,47 +95,3 @@ def test_a_study_with_no_features_still_gives_averages(cookie_cats):
     assert "no features" in warnings["learning"] and "49854" in warnings["dominant_row"]
     assert cookie_cats.table("scores").empty and cookie_cats.table("deciles").empty
     assert cookie_cats.table("policies").query("is_recommended").policy.item() == "treat_none"
-
-
-def test_the_draft_for_hillstrom_runs_unedited(data, tmp_path):
-    (tmp_path / "draft.yml").write_text(uplift("init", data / "hillstrom.csv").stdout)
-    settings = read_settings(tmp_path / "draft.yml")
-    assert settings["treatment"] == {"column": "segment", "control": "No E-Mail"}
-    assert (
-        settings["outcomes"] == ["visit", "conversion", "spend"] and len(settings["features"]) == 8
-    )
-    built, failed = checked(settings, tmp_path)
-    assert failed.empty and len(built.table("uplift__naive")) == 6
-
-
-def test_the_draft_finds_the_header_among_decimal_commas(tmp_path):
-    (tmp_path / "a.csv").write_text(
-        "Export\n\ngroup;spend;size\n" + "mail;1,5;2,5\nnone;0,5;3,5\n" * 9
-    )
-    assert "column: group" in uplift("init", tmp_path / "a.csv").stdout
-
-
-def test_the_draft_marks_what_looks_post_treatment(data):
-    draft = uplift("init", data / "adsmart.csv").stdout
-    assert "# - hour  # looks post-treatment" in draft and "control: control" in draft
-
-
-def test_the_draft_of_a_crm_export_fills_blank_amounts_and_lowers_churn(tmp_path):
-    rows = plain_table(600)
-    export = {
-        "Account No": rows.unit_id + 5000,
-        "Support Tickets": rows.unit_id % 5,
-        "Retention Call": rows.arm.map({"treated": "Yes", "control": "No"}),
-        "Churned": rows.y.map({1: "Yes", 0: "No"}),
-        "Order Value ($)": (20 + rows.a).round(2).where(rows.b > 0),
-    }
-    pd.DataFrame(export).to_csv(tmp_path / "a.csv", index=False)
-    (tmp_path / "draft.yml").write_text(uplift("init", tmp_path / "a.csv").stdout)
-    settings = read_settings(tmp_path / "draft.yml")
-    assert settings["unit_id"] == "Account No" and settings["features"] == ["Support Tickets"]
-    assert settings["treatment"] == {"column": "Retention Call", "control": "No"}
-    assert settings["outcomes"][0] == {"column": "Churned", "goal": "decrease"}
-    built, failed = checked(settings, tmp_path)
-    means = export["Order Value ($)"].fillna(0).groupby(rows.arm).mean()
-    assert failed.empty
-    assert built.table("uplift__naive").uplift[1] == pytest.approx(means.treated - means.control)

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 from upliftdb.errors import StudyError, listing, suggestion
 from upliftdb.loading.text import detect_encoding
 from upliftdb.study.schema import Study
-from upliftdb.study.sections import Source
+from upliftdb.study.sections import Source, as_list
 
 
 class _TextLoader(yaml.SafeLoader):
@@ -53,8 +53,10 @@ def read_settings(path: Path) -> dict[str, Any]:
 
 def parse_study(settings: Mapping[str, Any], folder: Path) -> Study:
     """Validate settings, and anchor their file names at `folder`."""
+    settings = dict(settings)
+    _refuse_open_questions(as_list(settings.pop("questions", None)))
     try:
-        study = Study.model_validate(dict(settings))
+        study = Study.model_validate(settings)
     except ValidationError as error:
         # A mistyped required key is also reported as missing; the typo is the cause.
         problems = sorted(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
@@ -62,6 +64,16 @@ def parse_study(settings: Mapping[str, Any], folder: Path) -> Study:
     for source in filter(None, [study.source, study.score]):
         _anchor(source, folder)
     return study
+
+
+def _refuse_open_questions(questions: list[Any]) -> None:
+    """A draft lists what only its user can know, so that no guess at it becomes a result."""
+    if questions:
+        raise StudyError(
+            "The study is a draft with open questions. For each, correct the study if the guess "
+            "is wrong, then delete its line under `questions`."
+            + "".join(f"\n- {question}" for question in questions)
+        )
 
 
 def parse_source(settings: Mapping[str, Any]) -> Source:
