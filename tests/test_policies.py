@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 import upliftdb
-from benchmarks import replay
 from studies import CHURN_ARMS, ROOT, plain_table
 
 COUPON, CALL = list(CHURN_ARMS)[1:]
@@ -83,7 +82,7 @@ def test_logged_probabilities_are_those_of_the_draw_and_clusters_stay_whole(chur
     chosen = audience[audience.best_arm != "なし"]
     assert sorted(audience.assignment_probability.round(3).unique()) == [0.02, 0.208, 0.772, 0.96]
     assert (chosen.send_arm == "なし").mean() == pytest.approx(0.208, abs=0.025)
-    assert audience.groupby(["cluster", "best_arm"]).send_arm.nunique().max() == 1
+    assert (audience.groupby("cluster")[["best_arm", "send_arm"]].nunique() == 1).all(axis=None)
 
 
 def test_the_send_list_is_safe_in_a_spreadsheet(churn):
@@ -92,28 +91,6 @@ def test_the_send_list_is_safe_in_a_spreadsheet(churn):
     ids = [row["unit_id"] for row in csv.DictReader(text.splitlines())]
     assert len(ids) == len(churn.table("units"))
     assert {"'=1+1", "007", "#1", "12345678901234567890"} <= set(ids)
-
-
-def test_a_budget_buys_gain_per_cost_and_sure_things_collect_the_incentive(tmp_path):
-    table = plain_table().assign(arm=lambda t: t.arm.where(t.unit_id % 3 > 0, "other"))
-    money = {"value": 10, "contact_cost": 0.5, "incentive": {"amount": 2, "per": "y"}, "budget": 1}
-    built = replay.build(
-        replay.settings_for(table, learners=["t"], economics=money),
-        tmp_path,
-        "+int_uplift__choices",
-    )
-    options = built.query(
-        "from int_uplift__options join int_uplift__predictions using (row_id, arm_id)"
-    )
-    np.testing.assert_allclose(options.gain, 10 * options.score_0 - 0.5 - 2 * options.mu_treated)
-
-    # One training unit has 0.7 of the budget: uplift 2 at cost 7, or uplift 1 at cost 0.7.
-    built.database.execute("drop view int_uplift__options")
-    rows = {"row_id": 1, "arm_id": [1, 2], "draw": 0.5, "is_test": False, "is_eligible": True}
-    built.put(
-        "int_uplift__options", pd.DataFrame(rows | {"gain": [193.0, 99.3], "cost": [7.0, 0.69]})
-    )
-    assert built.table("int_uplift__choices").iloc[0].tolist() == [1, 2, True]
 
 
 def test_a_blanket_policy_is_recommended_where_everyone_gains_alike(plain):

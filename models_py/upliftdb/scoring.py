@@ -28,12 +28,13 @@ from upliftdb.study.sections import Source
 @dataclass(frozen=True)
 class Scored:
     """What was written to `file`: by best arm, its units, those sent it, and their predicted cost
-    and profit; and the rows of uplift__drift."""
+    and profit; the rows of uplift__drift; and the number of units with each status."""
 
     file: Path
     policy: str
     arms: list[dict[str, Any]]
     drift: list[dict[str, Any]]
+    statuses: dict[str, int]
 
 
 def score(
@@ -106,7 +107,7 @@ def _write(build: Path, file: Path, limit: str, scratch: Path) -> Scored:
             write_csv(database, "from uplift__scored", side)
         else:
             database.execute(f"copy uplift__scored to {literal(str(side))} (format parquet)")
-        policy, arms, drift = (
+        policy, arms, drift, counts = (
             database.sql(query).to_arrow_table().to_pylist()
             for query in (
                 f"select policy from {store.WORK}.int_uplift__recommendation",
@@ -115,7 +116,8 @@ def _write(build: Path, file: Path, limit: str, scratch: Path) -> Scored:
                 "sum(if(send_arm = best_arm, expected_profit, 0)) as profit "
                 "from uplift__scored group by best_arm order by best_arm",
                 "from uplift__drift",
+                "select status, count(*) as n from uplift__scored group by status",
             )
         )
     staged(side, scratch).replace(file)
-    return Scored(file, policy[0]["policy"], arms, drift)
+    return Scored(file, policy[0]["policy"], arms, drift, {r["status"]: r["n"] for r in counts})

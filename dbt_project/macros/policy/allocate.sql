@@ -1,65 +1,89 @@
-{#- The row_id and arm_id of each unit that is treated. `candidates` has row_id, arm_id, draw, pool,
-    a positive gain, cost, and the `budget` that its pool shares.
+{#- Which arm each decision gets. `candidates` has decision_id, arm_id, draw, pool, gain, cost, and the
+    `budget` that its pool shares. The result has the decision_id and arm_id that had a `chance`, and
+    says which `is_chosen`.
 
-    With no budget each unit gets its best arm. With one, a unit can step up through its arms, from
+    With no budget each decision gets its best arm. With one, it can step up through its arms, from
     cheap to dear, and steps are bought in order of extra gain per extra cost: the greedy solution
-    of a multiple-choice knapsack. -#}
-{% macro allocate(candidates, has_budget) %}
+    of a multiple-choice knapsack. Steps that tie where the money runs out go into a `lottery`. -#}
+{% macro allocate(candidates, has_budget, spin='0e0') %}
     {%- if not has_budget %}
-    select row_id, arm_id from ({{ uplift.best_arm(candidates) }}) as best
+    select decision_id, arm_id, 1e0 as chance, true as is_chosen from ({{ uplift.best_arm(candidates) }}) as best
     {%- else %}
     with
 
     affordable as (
-        select row_id, arm_id, draw, pool, gain, cost, budget from {{ candidates }} where cost <= budget
+        select decision_id, arm_id, draw, pool, gain, cost, budget * (1 + 1e-12) as budget
+        from {{ candidates }}
+        where cost <= budget
     ),
 
-    -- An arm is the unit's best while the price of money is between `floor_price` and `price`.
+    -- An arm is the best one while the price of money is between `floor_price` and `price`.
+    -- Rounding keeps equal prices tied, whatever the order in which a cluster was summed.
     bounds as (
         select
-            own.row_id, own.arm_id, own.draw, own.pool, own.cost, own.budget,
-            least(
-                coalesce(own.gain / nullif(own.cost, 0), 1e300),
+            own.decision_id, own.arm_id, own.draw, own.pool, own.cost, own.budget,
+            round(least(
+                coalesce(own.gain / nullif(own.cost, 0), 1e100),
                 min(case
                     when other.cost < own.cost then (own.gain - other.gain) / (own.cost - other.cost)
                     when other.cost > own.cost then null
                     when other.gain > own.gain or (other.gain = own.gain and other.arm_id < own.arm_id) then -1
                 end)
-            ) as price,
-            greatest(
+            ), 10) as price,
+            round(greatest(
                 0, max(case when other.cost > own.cost then (other.gain - own.gain) / (other.cost - own.cost) end)
-            ) as floor_price
+            ), 10) as floor_price
         from affordable as own
-        inner join affordable as other on own.row_id = other.row_id
-        group by own.row_id, own.arm_id, own.draw, own.pool, own.cost, own.budget, own.gain
+        inner join affordable as other on own.decision_id = other.decision_id
+        group by own.decision_id, own.arm_id, own.draw, own.pool, own.cost, own.budget, own.gain
     ),
 
     steps as (
-        select *, cost - coalesce(lag(cost) over (partition by row_id order by cost), 0) as extra
+        select *, cost - coalesce(lag(cost) over (partition by decision_id order by cost), 0) as extra
         from bounds
         where price > floor_price
     ),
 
     spending as (
-        {{ uplift.running_totals('steps', ['pool'], 'price', ['extra'], ['draw', 'row_id', 'cost']) }}
+        {{ uplift.running_totals('steps', ['pool'], 'price', ['extra'], ['draw', 'decision_id', 'cost']) }}
+    ),
+
+    last_prices as (
+        select pool, coalesce(max(price) filter (where extra_so_far > budget), 0) as last_price
+        from spending
+        group by pool
+    ),
+
+    within_reach as (
+        select * from spending inner join last_prices using (pool) where price >= last_price
+    ),
+
+    bought as (
+        select decision_id, arm_id, cost, 1e0 as chance, true as is_bought from within_reach where price > last_price
+        union all
+        select decision_id, arm_id, cost, chance, is_bought
+        from ({{ uplift.lottery('(select * from within_reach where price = last_price)', spin) }}) as tied
     )
 
-    select row_id, max_by(arm_id, cost) as arm_id
-    from spending
-    where extra_so_far <= budget * (1 + 1e-12)
-    group by row_id
+    -- A decision ends at the last step that it bought.
+    select
+        decision_id,
+        arm_id,
+        chance - coalesce(lead(chance) over (partition by decision_id order by cost), 0) as chance,
+        is_bought and not coalesce(lead(is_bought) over (partition by decision_id order by cost), false) as is_chosen
+    from bought
     {%- endif %}
 {% endmacro %}
 
 
-{#- Each unit's arm with the highest gain, the first of equals. -#}
-{% macro best_arm(options) %}
+{#- For each `key`, the arm with the highest gain, the first of equals. -#}
+{% macro best_arm(options, key='decision_id') %}
     {%- if uplift.fetch(ref('uplift', 'int_uplift__arms'), 'arm_id') | length <= 2 %}
-    select row_id, arm_id from {{ options }}
+    select {{ key }}, arm_id from {{ options }}
     {%- else %}
-    select row_id, min(arm_id) as arm_id
+    select {{ key }}, min(arm_id) as arm_id
     from {{ options }}
-    inner join (select row_id, max(gain) as gain from {{ options }} group by row_id) as tops using (row_id, gain)
-    group by row_id
+    inner join (select {{ key }}, max(gain) as gain from {{ options }} group by {{ key }}) as tops using ({{ key }}, gain)
+    group by {{ key }}
     {%- endif %}
 {% endmacro %}

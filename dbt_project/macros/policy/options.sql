@@ -1,34 +1,51 @@
-{#- One row per unit and treated arm of `predictions`: what treating it is expected to gain and cost.
-    With `measured`, also what the doubly robust scores say that it did. -#}
-{% macro options(predictions, study, measured=false) %}
-    {%- set paid_on = study.money.incentive_outcome_id -%}
-    {%- set is_joined = paid_on is number and paid_on != study.money.outcome_id -%}
-    {%- set paid = 'paid' if is_joined else 'main' -%}
+{#- The rows of the query `prices`, with what each option is expected to cost and gain, whether a policy
+    may choose it (`is_open`), and its `decision_id`. `design` has clusters_are_whole. -#}
+{% macro options(prices, corrections, exclusions, design, units) %}
     with
 
-    priced as (
+    -- An exclusion that names no arm is of them all.
+    exclusions as (
+        select row_id, arms.arm_id, min(exclusion) as exclusion
+        from {{ exclusions }} as listed
+        inner join {{ ref('uplift', 'int_uplift__arms') }} as arms on coalesce(listed.arm_id, arms.arm_id) = arms.arm_id
+        where arms.arm_id > 0
+        group by row_id, arms.arm_id
+    ),
+
+    whole_clusters as (
+        select cluster, min(row_id) as first_row, min_by(draw, unit_id) as shared_draw
+        from {{ units }}
+        where cluster is not null and (select clusters_are_whole from {{ design }})
+        group by cluster
+    ),
+
+    costed as (
         select
-            main.row_id, main.unit_id, main.cluster, main.draw, main.arm_id, main.mu_control,
-            terms.is_eligible, terms.contact_cost, terms.margin, terms.typical, terms.goal_sign,
-            -- Where nothing was learned, every unit has the average uplift.
-            coalesce(main.score_0, terms.average_uplift) as uplift,
-            main.unit_value * terms.value_factor * terms.goal_sign as worth,
-            terms.contact_cost + terms.incentive * greatest({{ paid }}.mu_treated, 0) as cost
-            {%- if measured %},
-            main.is_test, main.block_id, main.dr_score, main.y is not null as is_valued,
-            terms.contact_cost + terms.incentive * coalesce({{ paid }}.dr_treated, {{ paid }}.mu_treated) as measured_cost
-            {%- endif %}
-        from {{ predictions }} as main
-        inner join {{ ref('uplift', 'int_uplift__terms') }} as terms
-            on main.outcome_id = terms.outcome_id and main.arm_id = terms.arm_id
-        {%- if is_joined %}
-        inner join {{ predictions }} as paid
-            on main.row_id = paid.row_id and main.arm_id = paid.arm_id and paid.outcome_id = {{ paid_on }}
-        {%- endif %}
-        where main.outcome_id = {{ study.money.outcome_id }}
+            priced.*,
+            coalesce(first_row, row_id) as decision_id,
+            coalesce(shared_draw, own_draw) as draw,
+            exclusion,
+            is_eligible and exclusion is null as is_open,
+            -- A model that was stored without corrections keeps the costs that it was valued with.
+            contact_cost + incentive * greatest(coalesce(paid_outcome + correction, paid_mu_treated), 0) as cost
+        from ({{ prices }}) as priced
+        left join {{ corrections }} as corrections using (arm_id, grade)
+        left join exclusions using (row_id, arm_id)
+        left join whole_clusters using (cluster)
     )
 
-    select *, worth * uplift - cost as gain from priced
+    select *, worth * uplift - cost as gain from costed
+{% endmacro %}
+
+
+{#- One row per decision and arm, with the totals of its `options`. The `shared` columns are the same
+    in all of a decision's rows. -#}
+{% macro decisions(options, shared) %}
+    select
+        decision_id, arm_id, {{ shared | join(', ') }},
+        sum(weight) as weight, sum(weight * gain) as gain, sum(weight * cost) as cost
+    from {{ options }}
+    group by decision_id, arm_id, {{ shared | join(', ') }}
 {% endmacro %}
 
 

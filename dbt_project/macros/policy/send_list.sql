@@ -2,8 +2,6 @@
     `salt` is SQL for the text that this campaign's draws start from. -#}
 {% macro send_list(options, study, salt) %}
     {%- set hold, explore = uplift.number(study.audience.control_share), uplift.number(study.audience.explore_share) -%}
-    {%- set has_budget = study.money.budget is number -%}
-    {%- set pick = uplift.uniform("'pick:' || draw_key") if has_budget else '0e0' -%}
     with
 
     policy as (
@@ -28,44 +26,52 @@
         from keyed
     ),
 
-    candidates as (
-        select
-            row_id, arm_id, {{ pick if has_budget else '0e0' }} as draw, 0 as pool, cost,
-            -- A blanket policy that cannot afford everybody takes them in random order, as it was valued.
-            -- Under a budget that it was not valued with, the model's order is the better guess.
-            case
-                when policy_name = 'targeted' then gain
-                else (cost + 1e-9) * (2 + {{ 'atan(gain / (cost + 1e-9) / 100)' if study.money.is_new_budget else pick }})
-            end as gain
-            {%- if has_budget %},
-            {{ uplift.number(study.money.budget) }} - (select coalesce(sum(cost), 0) from drawn where explored_arm = arm_id)
-                as budget
-            {%- endif %}
-        from keyed
-        where is_eligible and case when policy_name = 'targeted' then gain > 0 else arm_id = policy_arm end
+    chosen as (
+        {{ uplift.recommended_arms('drawn', study) }}
     ),
 
-    chosen as (
-        {{ uplift.allocate('candidates', has_budget) }}
+    -- An arm that a unit may not get is missing here, so a draw of it leaves the unit with the control.
+    chances as (
+        select
+            row_id,
+            arm_id,
+            is_chosen,
+            explored_arm <= n_treated_arms as is_explored,
+            case
+                when explored_arm <= n_treated_arms then explored_arm = arm_id
+                when is_chosen then {{ uplift.uniform("'hold:' || draw_key") }} >= {{ hold }}
+            end as is_sent,
+            {{ explore }} / (n_treated_arms + 1) + (1 - {{ explore }}) * (1 - {{ hold }}) * coalesce(chance, 0) as chance
+        from drawn
+        left join chosen using (decision_id, arm_id)
+        where exclusion is null
+    ),
+
+    sends as (
+        select
+            row_id,
+            max(arm_id) filter (where is_chosen) as best_id,
+            max(arm_id) filter (where is_sent) as send_id,
+            bool_or(is_explored) as is_explored,
+            coalesce(max(chance) filter (where is_sent), 1 - sum(chance)) as chance
+        from chances
+        group by row_id
+    ),
+
+    -- Why the policy could give a unit nothing: every arm that it gives is closed to the unit.
+    excluded as (
+        select row_id, min(exclusion) as reason
+        from keyed
+        where exclusion is not null and (policy_arm in (0, arm_id) or policy_name = 'targeted')
+        group by row_id, policy_name, policy_arm, n_treated_arms
+        having count(*) = case when policy_arm = 0 or policy_name = 'targeted' then n_treated_arms else 1 end
     ),
 
     shown as (
-        select row_id, coalesce(chosen.arm_id, best.arm_id) as arm_id, coalesce(chosen.arm_id, 0) as best_id
-        from ({{ uplift.best_arm(options) }}) as best
-        left join chosen using (row_id)
-    ),
-
-    sent as (
-        select
-            *,
-            case
-                when explored_arm <= n_treated_arms then explored_arm
-                when best_id = 0 then 0
-                when {{ uplift.uniform("'hold:' || draw_key") }} < {{ hold }} then 0
-                else best_id
-            end as send_id
-        from drawn
-        inner join shown using (row_id, arm_id)
+        select row_id, coalesce(best_id, best.arm_id) as arm_id, best_id, send_id, is_explored, chance, reason
+        from ({{ uplift.best_arm(options, 'row_id') }}) as best
+        left join sends using (row_id)
+        left join excluded using (row_id)
     )
 
     select
@@ -74,17 +80,20 @@
         cluster,
         best.arm as best_arm,
         send.arm as send_arm,
-        {{ explore }} / (sent.n_treated_arms + 1) + (1 - {{ explore }}) * case
-            when send_id = best_id then case when best_id = 0 then 1 else 1 - {{ hold }} end
-            when send_id = 0 then {{ hold }}
-            else 0
-        end as assignment_probability,
+        case
+            when is_explored then 'explored'
+            when send_id > 0 then 'send'
+            when best_id > 0 then 'held_back'
+            else coalesce(reason, 'not_chosen')
+        end as status,
+        round(coalesce(chance, 1), 12) as assignment_probability,
         uplift,
-        case when best_id > 0 then gain else 0 end as expected_profit,
-        case when best_id > 0 then cost else 0 end as expected_cost,
+        case when best_id > 0 then weight * gain else 0 end as expected_profit,
+        case when best_id > 0 then weight * cost else 0 end as expected_cost,
         {{ uplift.quadrant('uplift') }} as quadrant,
         salt
-    from sent
-    inner join {{ ref('uplift', 'int_uplift__arms') }} as best on best_id = best.arm_id
-    inner join {{ ref('uplift', 'int_uplift__arms') }} as send on send_id = send.arm_id
+    from keyed
+    inner join shown using (row_id, arm_id)
+    inner join {{ ref('uplift', 'int_uplift__arms') }} as best on coalesce(best_id, 0) = best.arm_id
+    inner join {{ ref('uplift', 'int_uplift__arms') }} as send on coalesce(send_id, 0) = send.arm_id
 {% endmacro %}

@@ -60,7 +60,7 @@ models:
       - name: unit_group
         description: "selected, or rest: those left out, had they got their best arm."
       - name: n
-        description: Units.
+        description: Units, each counted by its weight.
       - name: uplift
         description: Mean doubly robust score.
       - {name: se, description: "{{ doc('uplift_se') }}"}
@@ -75,7 +75,7 @@ models:
       - {name: study, description: "{{ doc('uplift_study') }}"}
       - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
       - name: share
-        description: The share treated, each unit with its best arm.
+        description: The share treated, each unit with its best arm. Excluded units come last, and add nothing.
       - {name: incremental_outcome, description: "{{ doc('uplift_incremental_outcome') }}"}
       - {name: cost, description: "{{ doc('uplift_cost') }}"}
       - {name: profit, description: "{{ doc('uplift_profit') }}"}
@@ -97,6 +97,7 @@ models:
       - {name: cluster, description: "{{ doc('uplift_cluster') }}"}
       - {name: best_arm, description: "{{ doc('uplift_best_arm') }}"}
       - {name: send_arm, description: "{{ doc('uplift_send_arm') }}"}
+      - {name: status, description: "{{ doc('uplift_status') }}"}
       - {name: assignment_probability, description: "{{ doc('uplift_assignment_probability') }}"}
       - name: uplift
         description: Predicted uplift of best_arm or, if that is the control, of the unit's most profitable arm.
@@ -106,10 +107,20 @@ models:
       - {name: salt, description: "{{ doc('uplift_salt') }}"}
 
   - name: int_uplift__baseline_picks
-    description: One row per baseline and test unit that it would treat, at the targeted policy's volume.
+    description: One row per baseline and test decision that it would treat, at the targeted policy's volume.
 
   - name: int_uplift__choices
-    description: "One row per unit: its arm under the targeted policy, and whether it is treated."
+    description: >-
+      One row per decision that has an open option: its arm under the targeted policy, whether it is treated,
+      and its place in that policy's order. A decision is a unit, or a cluster that was assigned whole.
+
+  - name: int_uplift__cluster_design
+    description: "One row: whether the study has clusters, and gave all the units of each the same arm."
+
+  - name: int_uplift__incentive_corrections
+    description: >-
+      One row per arm with an incentive and grade of value per cost: what to add to the predicted outcome that
+      the incentive is paid on.
 
   - name: int_uplift__options
     description: >-
@@ -129,6 +140,7 @@ models:
     description: >-
       One row per policy, unit and treated arm. `selected` is the chance that the policy gives the unit this
       arm, and `rest` the chance that it leaves the unit out when this arm would have been next.
+      Both are 0 for an excluded unit.
 
   - name: int_uplift__policy_values
     description: >-

@@ -8,12 +8,19 @@ flagged as (
         policy_id,
         policy_kind,
         policy,
-        case when policy_kind = 'targeted' then cast(arm_id = chosen_arm as double) else mix end as chance,
+        chosen_arm,
+        priority,
+        case when is_open and is_selected and arm_id = chosen_arm then 1e0 else 0 end as targeted,
+        case
+            when not is_open then 0
+            when policy_kind = 'targeted' then cast(arm_id = chosen_arm as double)
+            else mix
+        end as chance,
         case policy_kind when 'targeted' then is_selected when 'baseline' then is_picked is not null else true end as is_in
     from {{ ref('uplift', 'int_uplift__options') }} as options
-    inner join {{ ref('uplift', 'int_uplift__choices') }} using (row_id)
+    left join {{ ref('uplift', 'int_uplift__choices') }} using (decision_id)
     inner join {{ ref('uplift', 'int_uplift__policy_mixes') }} using (is_test, arm_id)
-    left join {{ ref('uplift', 'int_uplift__baseline_picks') }} using (baseline_id, row_id)
+    left join {{ ref('uplift', 'int_uplift__baseline_picks') }} using (baseline_id, decision_id)
 )
 
 select

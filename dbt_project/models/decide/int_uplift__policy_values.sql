@@ -1,11 +1,14 @@
+-- Errors are wanted for the profit, the targeted policy's lead and the outcome, which multiply dr_score by these.
+{% set multipliers = ['selected * worth', '(targeted - selected) * worth', 'selected'] %}
+
 with
 
 sizes as (
     select
         is_test,
         {{ uplift.fine_pool('block_id') }} as cluster_id,
-        count(*) as n_all,
-        count(*) filter (where is_valued) as n
+        sum(weight) as n_all,
+        coalesce(sum(weight) filter (where is_valued), 0) as n
     from {{ ref('uplift', 'int_uplift__options') }}
     where arm_id = 1
     group by all
@@ -18,11 +21,15 @@ sums as (
         policy,
         is_test,
         {{ uplift.fine_pool('block_id') }} as cluster_id,
-        sum(selected) as treated,
-        sum(selected * cost) as planned_cost,
-        sum(selected * dr_score) as outcome,
-        sum(selected * worth * dr_score) as value,
-        sum(selected * (measured_cost - cost)) filter (where is_valued) as surprise
+        {% for multiplier in multipliers %}
+            sum(power({{ multiplier }}, 2) * unseen) as unseen_{{ loop.index0 }},
+            sum(power({{ multiplier }}, 3) * skew) as skew_{{ loop.index0 }},
+        {% endfor %}
+        sum(weight * selected) as treated,
+        sum(weight * selected * cost) as planned_cost,
+        sum(weight * selected * dr_score) as outcome,
+        sum(weight * selected * worth * dr_score) as value,
+        sum(weight * selected * (measured_cost - cost)) filter (where is_valued) as surprise
     from {{ ref('uplift', 'int_uplift__policy_rows') }}
     group by all
 ),
@@ -46,9 +53,11 @@ cells as (
         pools.sample,
         pools.cluster_id,
         pools.n,
-        0e0 as unseen,
-        0e0 as skew,
-        {{ uplift.stack('position', {'total': ['pools.profit', 'targeted.profit - pools.profit', 'pools.outcome']}) }}
+        {{ uplift.stack('position', {
+            'total': ['pools.profit', 'targeted.profit - pools.profit', 'pools.outcome'],
+            'unseen': ['pools.unseen_0', 'pools.unseen_1', 'pools.unseen_2'],
+            'skew': ['pools.skew_0', 'pools.skew_1', 'pools.skew_2'],
+        }) }}
     from pools
     left join pools as targeted
         on
@@ -67,6 +76,9 @@ spreads as (
         max(se) filter (where position = 0) as se,
         max(se) filter (where position = 1) as lead_se,
         max(se) filter (where position = 2) as outcome_se,
+        max(lean) filter (where position = 0) as lean,
+        max(lean) filter (where position = 1) as lead_lean,
+        max(lean) filter (where position = 2) as outcome_lean,
         max(df) as df
     from errors
     group by policy_id, sample

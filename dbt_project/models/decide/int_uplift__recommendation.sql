@@ -9,9 +9,11 @@ training as (
 
 -- A blanket policy's id is that of its arm.
 blankets as (
-    select policy_id as arm_id, policy, profit, targeted_lead, lead_se from training where policy_kind = 'blanket'
+    select policy_id as arm_id, policy, profit, targeted_lead / lead_se + lead_lean as lead_t, df
+    from training
+    where policy_kind = 'blanket'
     union all
-    select 0, 'treat_none', 0, max(profit), max(se) from training where policy_kind = 'targeted'
+    select 0, 'treat_none', 0, max(profit / se + lean), max(df) from training where policy_kind = 'targeted'
 ),
 
 best as (
@@ -27,22 +29,13 @@ units as (
             {%- for feature in study.features %}, f{{ loop.index0 }}{% endfor %}
         )) as string)) as fingerprint
     from {{ ref('uplift', 'int_uplift__units') }}
-),
-
-clusters as (
-    select coalesce(bool_and(is_whole), false) as clusters_are_whole
-    from (
-        select min(given_arm) = max(given_arm) as is_whole
-        from {{ ref('uplift', 'int_uplift__units') }}
-        where cluster is not null
-        group by cluster
-    ) as each_cluster
 )
 
 select
-    case when targeted_lead > 1.645 * lead_se then 'targeted' else policy end as policy,
+    -- A two-sided p-value of 10% is a one-sided one of 5%.
+    case when lead_t > 0 and {{ uplift.p_value('lead_t') }} < 0.1 then 'targeted' else policy end as policy,
     arm_id,
     fingerprint,
     clusters_are_whole,
     (select max(n_treated_arms) from {{ ref('uplift', 'int_uplift__arms') }}) as n_treated_arms
-from best cross join units cross join clusters
+from best cross join units cross join {{ ref('uplift', 'int_uplift__cluster_design') }}

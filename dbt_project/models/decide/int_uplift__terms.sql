@@ -4,12 +4,13 @@ training as (
     select
         outcome_id,
         arm_id,
-        avg(mu_control) as typical,
-        avg(mu_treated - mu_control) as average_uplift,
-        -- An uplift counts from half the typical one, and never from less than the noise in an average.
-        case
-            when count(score_0) > 0 then greatest(avg(abs(score_0)) / 2, 2 * stddev_pop(y) / sqrt(nullif(count(y), 0)))
-        end as margin
+        sum(weight * mu_control) / sum(weight) as typical,
+        sum(weight * (mu_treated - mu_control)) / sum(weight) as average_uplift,
+        sum(weight * abs(score_0)) / sum(weight) as typical_uplift,
+        sum(weight) filter (where y is not null) as w,
+        sum(weight * weight) filter (where y is not null) as ww,
+        sum(weight * y) as wy,
+        sum(weight * y * y) as wyy
     from {{ ref('uplift', 'int_uplift__predictions') }}
     where not is_test
     group by outcome_id, arm_id
@@ -24,7 +25,11 @@ select
     incentive,
     value_factor,
     typical,
-    margin,
+    -- An uplift counts from half the typical one, and never from less than the noise in an average.
+    case
+        when typical_uplift is not null
+            then greatest(typical_uplift / 2, 2 * sqrt(greatest(wyy / w - power(wy / w, 2), 0) * ww) / w)
+    end as margin,
     average_uplift,
     -- An arm is not recommended to a population for which its effect cannot be estimated.
     is_supported as is_eligible

@@ -18,6 +18,7 @@ select
     cluster,
     best_arm,
     send_arm,
+    status,
     assignment_probability,
     uplift,
     expected_profit,

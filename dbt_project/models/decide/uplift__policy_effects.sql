@@ -1,7 +1,7 @@
 with
 
 scores as (
-    select row_id, arm_id, outcome_id, dr_score as effect
+    select row_id, arm_id, outcome_id, dr_score as effect, unseen as effect_unseen, skew as effect_skew
     from {{ ref('uplift', 'int_uplift__dr_scores') }}
     where is_test and y is not null
 ),
@@ -12,10 +12,12 @@ pools as (
         policy,
         outcome_id,
         {{ uplift.fine_pool('block_id') }} as cluster_id,
-        sum(selected) as n_selected,
-        sum(rest) as n_rest,
-        sum(selected * effect) as selected,
-        sum(rest * effect) as rest
+        {% for part in ['selected', 'rest'] %}
+            sum(weight * {{ part }}) as n_{{ part }},
+            sum(weight * {{ part }} * effect) as total_{{ part }},
+            sum(power({{ part }}, 2) * effect_unseen) as unseen_{{ part }},
+            sum(power({{ part }}, 3) * effect_skew) as skew_{{ part }}{{ ',' if not loop.last }}
+        {% endfor %}
     from {{ ref('uplift', 'int_uplift__policy_rows') }}
     inner join scores using (row_id, arm_id)
     where is_test
@@ -28,9 +30,12 @@ cells as (
         policy,
         outcome_id,
         cluster_id,
-        0e0 as unseen,
-        0e0 as skew,
-        {{ uplift.stack('position', {'n': ['n_selected', 'n_rest'], 'total': ['selected', 'rest']}) }}
+        {{ uplift.stack('position', {
+            'n': ['n_selected', 'n_rest'],
+            'total': ['total_selected', 'total_rest'],
+            'unseen': ['unseen_selected', 'unseen_rest'],
+            'skew': ['skew_selected', 'skew_rest'],
+        }) }}
     from pools
 ),
 

@@ -1,4 +1,5 @@
 -- Test units in the targeted policy's order, each with its best arm, whether or not that pays.
+-- Those who may not be treated come last, and add nothing.
 {% set study = uplift.study() %}
 
 with
@@ -6,30 +7,36 @@ with
 units as (
     select
         0 as pool,
-        1 as n,
+        weight as n,
         draw,
+        row_id,
         {{ uplift.pool('block_id') }} as cluster_id,
-        {{ 'case when gain > 0 then gain / (cost + 1e-12) else gain end' if study.money.budget is number else 'gain' }}
-            as priority,
-        dr_score as outcome,
-        measured_cost as cost,
-        worth * dr_score - measured_cost as profit
+        case when chance = 1 then priority else -1e100 end as priority,
+        chance * weight * dr_score as outcome,
+        chance * weight * measured_cost as cost,
+        chance * weight * (worth * dr_score - measured_cost) as profit,
+        chance * power(worth, 2) * unseen as unseen,
+        chance * power(worth, 3) * skew as skew
     from {{ ref('uplift', 'int_uplift__policy_rows') }}
-    where is_test and is_valued and policy_kind = 'targeted' and chance = 1
+    where
+        is_test and is_valued and policy_kind = 'targeted'
+        and arm_id = coalesce(chosen_arm, (select min(arm_id) from {{ ref('uplift', 'int_uplift__policy_mixes') }}))
 ),
 
 ranked as (
-    {{ uplift.running_totals('units', ['pool'], 'priority', ['n'], ['draw']) }}  -- noqa: PRS
+    {{ uplift.running_totals('units', ['pool'], 'priority', ['n'], ['draw', 'row_id']) }}  -- noqa: PRS
 ),
 
 steps as (
     select
-        ceil(100 * n_so_far / (select count(*) from units)) as step,
+        ceil(100 * n_so_far / (select sum(n) * (1 + 1e-10) from units)) as step,
         cluster_id,
-        count(*) as n,
+        sum(n) as n,
         sum(outcome) as outcome,
         sum(cost) as cost,
-        sum(profit) as profit
+        sum(profit) as profit,
+        sum(unseen) as unseen,
+        sum(skew) as skew
     from ranked
     group by 1, 2
 ),
@@ -39,8 +46,8 @@ cells as (
         percent,
         cluster_id,
         n,
-        0e0 as unseen,
-        0e0 as skew,
+        cast(step <= percent as int) * unseen as unseen,
+        cast(step <= percent as int) * skew as skew,
         cast(step <= percent as int) * profit as total,
         cast(step <= percent as int) * outcome as outcome,
         cast(step <= percent as int) * cost as cost
@@ -59,14 +66,14 @@ others as (
 select
     {{ uplift.run_columns(study) }},
     percent / 1e2 as share,
-    outcome * n_units as incremental_outcome,
-    others.cost * n_units as cost,
-    mean * n_units as profit,
-    {{ uplift.interval('mean * n_units', 'case when percent = 0 then 0 else profits.se * n_units end') }},
+    outcome * population as incremental_outcome,
+    others.cost * population as cost,
+    mean * population as profit,
+    {{ uplift.interval('mean * population', 'case when percent = 0 then 0 else profits.se * population end') }},
     outcome as incremental_outcome_per_unit,
     others.cost as cost_per_unit,
     mean as profit_per_unit
 from profits
 inner join others using (percent)
-cross join (select max(n_units) as n_units from {{ ref('uplift', 'int_uplift__arms') }}) as population
+cross join (select max(population) as population from {{ ref('uplift', 'int_uplift__comparisons') }}) as size
 order by percent

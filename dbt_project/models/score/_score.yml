@@ -11,6 +11,7 @@ models:
       - {name: cluster, description: "{{ doc('uplift_cluster') }}"}
       - {name: best_arm, description: "{{ doc('uplift_best_arm') }}"}
       - {name: send_arm, description: "{{ doc('uplift_send_arm') }}"}
+      - {name: status, description: "{{ doc('uplift_status') }}"}
       - {name: assignment_probability, description: "{{ doc('uplift_assignment_probability') }}"}
       - name: uplift
         description: Predicted uplift of best_arm or, if that is the control, of the unit's most profitable arm.

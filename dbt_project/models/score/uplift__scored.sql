@@ -24,6 +24,7 @@ select
     cluster,
     best_arm,
     send_arm,
+    status,
     assignment_probability,
     uplift,
     expected_profit,

@@ -11,7 +11,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from upliftdb.report.advice import advice
+from upliftdb.report.advice import advice, exclusions
 from upliftdb.report.formatting import interval, number
 from upliftdb.results.reader import Results
 from upliftdb.scoring import Scored
@@ -78,7 +78,8 @@ def print_scored(scored: Scored) -> None:
         for row in scored.arms
     )
     headers = ["best arm", "units", "held back or explored", "cost of the rest", "their profit"]
-    notes = [
+    notes = exclusions(scored.statuses)
+    notes += [
         f"Warning: '{row['feature']}' has drifted since training (stability index {row['psi']:.2f})."
         + (f" It is missing in {row['share_missing']:.0%} of rows." if row["share_missing"] else "")
         for row in scored.drift

@@ -11,6 +11,13 @@ from upliftdb.results import store
 # The SQL that takes a file from each format to the next. It spells names out, since the code's may change.
 _STEPS = {
     1: """
+        create table main__work.incentive_corrections (arm_id int, grade int, correction double);
+        create or replace table uplift__audience as
+        select audience.*, case
+            when send_arm = best_arm then if(arm_id = 0, 'not_chosen', 'send')
+            else if(arm_id = 0, 'held_back', 'explored')
+        end as status
+        from uplift__audience as audience join main__work.int_uplift__arms on send_arm = arm;
         alter table main__work.stg_uplift__study rename to study;
         alter table main__work.stg_uplift__columns rename to column_types;
         alter table main__work.int_uplift__arms rename to arms;

@@ -30,6 +30,7 @@ MODEL_TABLES = {
     "gaps": "int_uplift__gaps",
     "model": "int_uplift__fitted",
     "prices": "int_uplift__terms",
+    "incentive_corrections": "int_uplift__incentive_corrections",
     "policy": "int_uplift__recommendation",
 }
 # Only the stored view uplift__scores reads these, so their names are no part of the format.

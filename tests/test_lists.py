@@ -1,0 +1,280 @@
+"""Who is on a send list, what it truly costs, and the probabilities that it logs."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+from benchmarks import replay
+from studies import plain_table
+from upliftdb.report.advice import advice
+
+BUDGET, HOLD, EXPLORE = 4000, 0.1, 0.03
+ARMS = ["control", "gift", "voucher"]
+CONTACT, INCENTIVE = {"gift": 0.3, "voucher": 0.1}, {"gift": 6, "voucher": 10}
+
+
+def campaign(rows=3000, seed=0, per_cluster=None):
+    """The voucher helps where b is high, and the gift elsewhere."""
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(rng.normal(size=(rows, 3)), columns=list("abc"))
+    group = np.arange(rows) // (per_cluster or 1)
+    untreated = 0.6 * expit(-1 + table.a)
+    table = table.assign(
+        unit_id=np.arange(rows),
+        cluster=pd.array(group if per_cluster else [None] * rows, "string"),
+        arm=rng.choice(ARMS, rows)[group],
+        stands_for=1.0,
+        true_control=untreated,
+        true_gift=untreated + 0.3 * (table.b < 0),
+        true_voucher=untreated + 0.35 * (table.b > 0),
+    )
+    return table.assign(y=1.0 * (rng.random(rows) < chance_to_buy(table, table.arm)))
+
+
+def chance_to_buy(table, arms):
+    return sum((np.asarray(arms) == arm) * table[f"true_{arm}"] for arm in ARMS)
+
+
+def true_cost(table, listed):
+    arms = listed.best_arm[table.unit_id].reset_index(drop=True)
+    costs = arms.map(CONTACT) + arms.map(INCENTIVE) * chance_to_buy(table, arms)
+    return (table.stands_for * costs).sum()
+
+
+def listed(built, model="uplift__audience"):
+    return built.table(model).astype({"unit_id": int}).set_index("unit_id").sort_index()
+
+
+def policies(built):
+    return built.table("uplift__policies").set_index("policy")
+
+
+def recommend(built, arm, salt="a"):
+    built.table("int_uplift__recommendation")
+    built.put(
+        "int_uplift__recommendation",
+        f"select * replace ('all:{arm}' as policy, {ARMS.index(arm)} as arm_id, "
+        f"'{salt}' as fingerprint) from int_uplift__recommendation",
+    )
+
+
+def exclude(built, model, units, rows):
+    built.table(units)
+    built.database.register("barred", pd.DataFrame(rows).astype({"arm_id": "Int32"}))
+    built.put(
+        model,
+        f"select row_id, barred.arm_id, exclusion from barred join {units} as units "
+        "on barred.unit_id = units.unit_id::int",
+    )
+
+
+@pytest.fixture
+def built(once):
+    def make(folder):
+        campaign(6000, seed=9).to_parquet(folder / "new.parquet")
+        settings = replay.settings_for(
+            campaign(),
+            features=list("abc"),
+            learners=["t"],
+            weight="stands_for",
+            baselines=["a"],
+            score=str(folder / "new.parquet"),
+            economics={
+                "value": 60,
+                "contact_cost": CONTACT,
+                "incentive": {"amount": INCENTIVE, "per": "y"},
+                "budget": BUDGET,
+            },
+            audience={"control_share": HOLD, "explore_share": EXPLORE},
+        )
+        wanted = ["policies", "audience", "profit_curve", "policy_effects", "scored"]
+        replay.build(settings, folder, " ".join(f"+uplift__{name}" for name in wanted))
+
+    return replay.Replay(once("lists", make))
+
+
+def test_a_budget_buys_gain_per_cost(built):
+    options = built.table("int_uplift__options")
+    np.testing.assert_allclose(options.gain, 60 * options.uplift - options.cost)
+
+    # The training rows have 2,800. The dear arm gains more, but the cheap one pays for both units.
+    built.database.execute("drop view int_uplift__options")
+    rows = {"decision_id": [1, 1, 2], "arm_id": [1, 2, 2], "draw": 0.5, "weight": 1.0}
+    rows |= {"gain": [9000.0, 7000, 6000], "cost": [2500.0, 1000, 1000]}
+    built.put("int_uplift__options", pd.DataFrame(rows | {"is_test": False, "is_open": True}))
+    choices = built.table("int_uplift__choices")
+    assert choices.is_selected.all() and choices.chosen_arm.tolist() == [2, 2]
+
+
+@pytest.mark.parametrize("is_amount", [False, True])
+def test_a_budget_holds_in_truth_though_noisy_predictions_look_cheap(built, is_amount):
+    table, rng = campaign(24_000, seed=1), np.random.default_rng(2)
+    if is_amount:
+        table["y"] *= rng.gamma(4, 0.25, len(table))
+    built.put_source(table)
+    predictions = built.table("int_uplift__predictions")
+    noise = rng.normal(0, 0.08, len(table))[predictions.unit_id.astype(int)]
+    noisy = {name: predictions[name] + noise for name in ("mu_control", "mu_treated")}
+    built.put("int_uplift__predictions", predictions.assign(**noisy))
+
+    audience = listed(built)
+    planned = audience.expected_cost.sum()
+    assert 0.2 * BUDGET < planned < BUDGET
+    assert 0.85 < true_cost(table, audience) / planned < 1.07
+    built.put("int_uplift__incentive_corrections", "from int_uplift__incentive_corrections limit 0")
+    audience = listed(built)
+    assert true_cost(table, audience) > 1.15 * audience.expected_cost.sum()
+
+
+def test_new_rows_are_costed_as_the_study_was(built):
+    scored = listed(built, "uplift__scored")
+    assert 0.75 * BUDGET < true_cost(campaign(6000, seed=9), scored) < 1.03 * BUDGET
+    assert set(scored.status) == {"send", "held_back", "explored", "not_chosen"}
+
+
+def test_totals_and_budgets_count_each_row_by_its_weight(built):
+    table = campaign(6000)
+    table = table[(table.y == 1) | (table.unit_id % 3 == 0)].reset_index(drop=True)
+    table["stands_for"] = np.where(table.y == 1, 1.0, 3.0)
+    built.put_source(table)
+    found, population = policies(built), table.stands_for.sum()
+    assert found.profit["targeted"] == pytest.approx(found.profit_per_unit["targeted"] * population)
+    assert found.planned_cost["targeted"] == pytest.approx(BUDGET, rel=0.02)
+    assert found.share_treated[["random", "baseline:a"]].tolist() == pytest.approx(
+        [found.share_treated["targeted"]] * 2, abs=0.003
+    )
+
+    rows = built.query("from int_uplift__options where arm_id = 1 and is_test")
+    repeated = rows.loc[rows.index.repeat(rows.weight.astype(int))]
+    share = BUDGET / (repeated.cost.mean() * population)
+    assert found.share_treated["all:gift"] == pytest.approx(share)
+    profit = (60 * repeated.dr_score - repeated.measured_cost).mean() * share * population
+    assert found.profit["all:gift"] == pytest.approx(profit)
+    effects = built.table("uplift__policy_effects").set_index(["policy", "unit_group"])
+    assert effects.uplift["all:gift", "selected"] == pytest.approx(repeated.dr_score.mean())
+    curve = built.table("uplift__profit_curve")
+    assert np.interp(found.share_treated["targeted"], curve.share, curve.cost) == pytest.approx(
+        found.cost["targeted"], rel=0.2
+    )
+    assert 0.75 * BUDGET < true_cost(table, listed(built)) < 1.05 * BUDGET
+
+
+def test_a_cluster_that_was_assigned_whole_gets_one_decision(built):
+    built.put_source(campaign(per_cluster=3))
+    barred = {"unit_id": np.arange(0, 3000, 6), "arm_id": None, "exclusion": "ineligible"}
+    exclude(built, "int_uplift__exclusions", "int_uplift__units", barred)
+    for arm in (None, "gift"):
+        if arm:
+            recommend(built, arm)
+        audience = listed(built)
+        assert set(audience.send_arm[barred["unit_id"]]) == {"control"}
+        rest = audience.drop(barred["unit_id"])
+        shared = ["best_arm", "send_arm", "assignment_probability"]
+        assert (rest.groupby("cluster")[shared].nunique() == 1).all(axis=None)
+        assert 0.8 * BUDGET < rest.expected_cost.sum() <= BUDGET
+    valued = built.query(
+        "select count(distinct selected) as n from int_uplift__policy_rows "
+        "where is_open group by policy, cluster, arm_id"
+    )
+    assert set(valued.n) == {1}
+
+    built.put_source(campaign().assign(cluster=lambda table: (table.unit_id // 3).astype("string")))
+    assert listed(built).groupby("cluster").best_arm.nunique().max() > 1
+
+
+@pytest.mark.parametrize(
+    ("model", "units", "send_list"),
+    [
+        ("int_uplift__exclusions", "int_uplift__units", "uplift__audience"),
+        ("int_uplift__new_exclusions", "stg_uplift__new_rows", "uplift__scored"),
+    ],
+)
+def test_the_excluded_stay_listed_and_are_never_sent_anything(built, model, units, send_list):
+    barred = {
+        "unit_id": np.arange(1500),
+        "arm_id": [None] * 1000 + [2] * 500,
+        "exclusion": ["ineligible"] * 500 + ["outside_study"] * 1000,
+    }
+    exclude(built, model, units, barred)
+    rows = listed(built, send_list)
+    assert rows.status[:1000].tolist() == barred["exclusion"][:1000]
+    assert set(rows.send_arm[:1000]) == set(rows.best_arm[:1000]) == {"control"}
+    assert set(rows.assignment_probability[:1000]) == {1}
+    assert set(rows.send_arm[1000:1500]) == {"control", "gift"}
+    # A draw of the voucher leaves them with the control.
+    unchosen = rows[1000:1500].query("status == 'not_chosen'")
+    assert unchosen.assignment_probability.tolist() == pytest.approx([0.99] * len(unchosen))
+
+
+class Tables:
+    """A replay, as the advice reads results."""
+
+    def __init__(self, built):
+        self.built = built
+
+    def rows(self, sql):
+        if "uplift__runs" in sql:
+            sql = "select settings from stg_uplift__study"
+        return self.built.database.sql(sql).to_arrow_table().to_pylist()
+
+
+def test_the_excluded_are_not_valued_and_the_advice_counts_them(plain):
+    table = plain_table(3000)
+    plain.put_source(table.assign(y=table.b + (table.arm == "treated") + np.sin(table.unit_id)))
+    barred = {"unit_id": np.arange(1200), "arm_id": None, "exclusion": "ineligible"}
+    exclude(plain, "int_uplift__exclusions", "int_uplift__units", barred)
+    found = policies(plain)
+    assert found.profit_all_rows["all:treated"] == pytest.approx(1800, rel=0.08)
+    assert plain.table("uplift__profit_curve").profit[70:].round(6).nunique() == 1
+    plain.table("uplift__audience")
+    words = " ".join(advice(Tables(plain)))
+    assert "to all who may be treated" in words and "1,200 units get nothing" in words
+    assert "everyone" not in words
+
+
+def test_a_random_list_logs_the_chance_of_being_picked(built):
+    built.database.execute("create table fixed as from int_uplift__options")
+    built.database.execute("drop view int_uplift__options")
+    built.put("int_uplift__options", "select * replace (4e0 as cost) from fixed")
+    recommend(built, "gift")
+    audience = listed(built)
+    picked = (audience.best_arm == "gift").mean()
+    assert 0.3 < picked < 1 / 3
+    sent = EXPLORE / 3 + (1 - EXPLORE) * (1 - HOLD) * picked
+    logged = audience.groupby("send_arm").assignment_probability.agg(["min", "max"])
+    assert logged["min"].tolist() == logged["max"].tolist()
+    assert logged["min"].tolist() == pytest.approx([1 - sent - EXPLORE / 3, sent, EXPLORE / 3])
+
+
+def test_logged_chances_hold_over_many_draws_where_costs_differ(built):
+    costs = np.array([100, 100, 200, 300, 500, 800, 1500, 3000])
+    built.database.execute(
+        f"create table fixed as select * replace (if(arm_id = 1, {costs.tolist()}[row_id], 0)::double"
+        " as cost) from int_uplift__options where row_id <= 8"
+    )
+    built.database.execute("drop view int_uplift__options")
+    built.put("int_uplift__options", "from fixed")
+    lists = []
+    for salt in range(60):
+        recommend(built, "gift", salt)
+        lists.append(listed(built))
+        assert lists[-1].expected_cost.sum() <= BUDGET
+    rows = pd.concat(lists)
+    is_sent = rows.send_arm == "gift"
+    logged = rows.assignment_probability[is_sent].groupby("unit_id").median()
+    assert logged.is_monotonic_decreasing and logged.iloc[0] > 3 * logged.iloc[-1]
+    np.testing.assert_allclose(is_sent.groupby("unit_id").mean(), logged, atol=0.17)
+
+
+def test_policy_intervals_lean_towards_what_a_small_control_has_not_seen(plain):
+    table, rng = plain_table(8000, treated=0.95), np.random.default_rng(3)
+    plain.put_source(table.assign(y=(rng.random(8000) < 0.1) * rng.lognormal(3, 1.2, 8000)))
+    blanket = policies(plain).loc["all:treated"]
+    assert blanket.profit - blanket.ci_lower > 1.2 * (blanket.ci_upper - blanket.profit)
+    assert (
+        blanket.targeted_lead - blanket.lead_ci_lower
+        < blanket.lead_ci_upper - blanket.targeted_lead
+    )
+    last = plain.table("uplift__profit_curve").iloc[-1]
+    assert last.ci_lower == pytest.approx(blanket.ci_lower, rel=0.15)
