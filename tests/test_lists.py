@@ -107,21 +107,21 @@ def test_a_budget_buys_gain_per_cost(built):
     assert choices.is_selected.all() and choices.chosen_arm.tolist() == [2, 2]
 
 
-@pytest.mark.parametrize("is_amount", [False, True])
-def test_a_budget_holds_in_truth_though_noisy_predictions_look_cheap(built, is_amount):
+def test_a_budget_holds_in_truth_though_noisy_predictions_look_cheap(built):
     table, rng = campaign(24_000, seed=1), np.random.default_rng(2)
-    if is_amount:
-        table["y"] *= rng.gamma(4, 0.25, len(table))
     built.put_source(table)
     predictions = built.table("int_uplift__predictions")
-    noise = rng.normal(0, 0.08, len(table))[predictions.unit_id.astype(int)]
+    units = predictions.unit_id.astype(int)
+    noise = rng.normal(0, 0.08, len(table))[units]
     noisy = {name: predictions[name] + noise for name in ("mu_control", "mu_treated")}
-    built.put("int_uplift__predictions", predictions.assign(**noisy))
+    # The incentive is paid on a purchase, and then on an amount that averages 1.
+    for amount in (1, rng.gamma(4, 0.25, len(table))[units]):
+        built.put("int_uplift__predictions", predictions.assign(**noisy, y=predictions.y * amount))
+        audience = listed(built)
+        planned = audience.expected_cost.sum()
+        assert 0.2 * BUDGET < planned < BUDGET
+        assert 0.85 < true_cost(table, audience) / planned < 1.07
 
-    audience = listed(built)
-    planned = audience.expected_cost.sum()
-    assert 0.2 * BUDGET < planned < BUDGET
-    assert 0.85 < true_cost(table, audience) / planned < 1.07
     built.put("int_uplift__incentive_corrections", "from int_uplift__incentive_corrections limit 0")
     audience = listed(built)
     assert true_cost(table, audience) > 1.15 * audience.expected_cost.sum()
