@@ -28,8 +28,33 @@ models:
 
   - name: int_uplift__leaks
     description: >-
-      One row per feature and target (an outcome or the treatment): the share of the target's variance that
-      the feature explains, by its bands or by a straight line, among about 20,000 rows.
+      One row per feature and target (an outcome or the treatment) that the feature gives away by itself, by its
+      bands or by a straight line, among about 20,000 rows.
+
+  - name: int_uplift__screen_sample
+    description: One row per unit that the screens predict, up to 200,000. They learn from those that are is_fitted.
+
+  - name: int_uplift__screens
+    description: >-
+      Quick models, from the features, of each outcome (outcome_id) and of each treated arm against the control
+      (arm_id). A model has one row per unit (row_id), with a prediction that was made without that unit, and
+      one row per feature (feature_id), with its importance.
+
+  - name: int_uplift__screen_tests
+    description: >-
+      One row per screen, treated arm and estimand: the gap between the arm's mean prediction and the control's,
+      with a Bonferroni-adjusted p-value. An outcome's gap is what adjusting for the features takes off the effect.
+      outcome_id is -1 for the screen of the arm.
+
+  - name: int_uplift__suspects
+    description: >-
+      One row per role and outcome (-1 for the treatment): the features that a finding names, the likeliest first.
+      They drive a screen's prediction, make up its gap, or show an imbalance of their own.
+
+  - name: int_uplift__feature_findings
+    description: >-
+      One row per sign that a feature came after treatment, or that the arms are unlike in the features.
+      Those that are marked as stops end a run unless they are allowed; the others warn.
 
   - name: int_uplift__outcome_warnings
     description: One row per warning about an outcome. The run goes on.

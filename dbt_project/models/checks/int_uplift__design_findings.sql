@@ -47,14 +47,6 @@ ratios as (
         ))), 0) as z
     from excesses
     group by arm, planned_share, n_treated_arms
-),
-
-balance as (
-    select
-        *,
-        count(p_value) over () as n_tests
-    from {{ ref('uplift', 'int_uplift__balance') }}
-    where sample = '{{ 'weighted' if study.probabilities_vary else 'raw' }}'
 )
 
 select
@@ -68,28 +60,6 @@ select
 from ratios
 where {{ uplift.p_value('z', '1e7') }} * n_tests < 0.001
 having count(*) > 0
-
-union all
-
-select 'balance', feature, printf(
-    {{ uplift.literal("Feature '%s' differs between '%s' and the control beyond chance (standardised difference "
-        ~ '%.2f). If it was measured after treatment, remove it; if treatment was not random, set design: observational.') }},
-    feature, max_by(arm, abs(smd)), max_by(smd, abs(smd))
-)
-from balance
-inner join (select arm_id, arm from arms) as names using (arm_id)
-where p_value * n_tests < 0.001 and abs(smd) > 0.1 and '{{ study.design }}' = 'randomized'
-group by feature
-
-union all
-
-select 'leakage', feature, printf(
-    {{ uplift.literal("Feature '%s' gives away %s, so it was not known before treatment. Remove it from features.") }},
-    feature, max_by(target, explained)
-)
-from {{ ref('uplift', 'int_uplift__leaks') }}
-where explained > 0.98
-group by feature
 
 union all
 
@@ -109,9 +79,16 @@ where
 union all
 
 select 'overlap', {{ uplift.literal(study.treatment.column) }}, printf(
-    'The arms are too unlike to compare: for the effect on the treated, %s. %s',
+    'The arms are too unlike to compare: for the effect on the treated, %s. %s%s',
     min(reason) filter (where estimand = 'att'),
-    'Remove features that were set by the treatment, or use `where` to keep units that could be in either arm.'
+    coalesce((
+        select printf('Who was treated follows mostly from %s. ', max(names))
+        from {{ ref('uplift', 'int_uplift__suspects') }}
+        where role = 'prediction' and outcome_id < 0
+        having count(*) > 0
+    ), ''),
+    'Use `where` to keep units that could be in either arm. Remove a feature only if the treatment set it: '
+    || 'removing one that decided the treatment would hide the bias.'
 )
 from {{ ref('uplift', 'uplift__support') }}
 having not bool_or(is_supported)

@@ -28,6 +28,7 @@ bands as (
         count(*) filter (where y != 0) as n_nonzero,
         sum(y) as y,
         sum(y * y) as yy,
+        sum(power(y, 4)) as yyyy,
         sum(coalesce(value, 0)) as x,
         sum(power(coalesce(value, 0), 2)) as xx,
         sum(coalesce(value, 0) * y) as xy
@@ -46,17 +47,29 @@ sums as (
         {{ uplift.beyond_rounding('sum(yy) - power(sum(y), 2) / sum(n)', 'sum(yy)') }} as syy,
         {{ uplift.beyond_rounding('sum(xx) - power(sum(x), 2) / sum(n)', 'sum(xx)') }} as sxx,
         sum(xy) - sum(x) * sum(y) / sum(n) as sxy,
-        sum(n_nonzero) as n_nonzero
+        sum(n_nonzero) as n_nonzero,
+        sum(yy) as squares,
+        sum(yyyy) as fourths,
+        (select sum(n_groups) from {{ ref('uplift', 'int_uplift__arms') }}) as n_groups
     from bands
     group by feature_id, target_id
+),
+
+fits as (
+    select
+        *,
+        greatest(1 - within / (n - n_bands) / (syy / (n - 1)), sxy * sxy / sxx / syy) as explained
+    from sums
+    -- With few rows or events, a feature can fit by chance. So can the arms of a few clusters.
+    where n >= n_bands + 20 and n_nonzero >= 5 and (target_id < {{ targets | length }} or n_groups >= n_bands + 10)
 )
 
 select
     feature,
+    target_id,
     target,
-    greatest(1 - within / (n - n_bands) / (syy / (n - 1)), sxy * sxy / sxx / syy) as explained
-from sums
+    explained
+from fits
 inner join {{ ref('uplift', 'int_uplift__features') }} using (feature_id)
 inner join ({{ uplift.constants({'target_id': 'int', 'target': 'string'}, names) }}) as targets using (target_id)
--- With few rows or events, a feature can fit by chance.
-where n >= n_bands + 20 and n_nonzero >= 5
+where {{ uplift.gives_away('(1 - explained)', 'squares', 'fourths', 'n_groups') }}

@@ -16,6 +16,7 @@
 {% do passes.append(['probabilities', 'The logged probabilities fit the arms.']) if study.treatment.assignment_probability %}
 {% if study.design == 'observational' %}
     {% do passes.append(['overlap', 'The arms overlap.']) %}
+    {% do passes.append(['confounding', 'Weighting makes the arms alike in the features.']) %}
 {% elif study.features %}
     {% do passes.append(['balance', 'The arms differ on no feature beyond chance.']) %}
 {% endif %}
@@ -26,6 +27,10 @@ faults as (
     select * from {{ ref('uplift', 'int_uplift__input_findings') }}
 ),
 
+feature_findings as (
+    select * from {{ ref('uplift', 'int_uplift__feature_findings') }}
+),
+
 doubts as (
     select
         *,
@@ -34,6 +39,8 @@ doubts as (
         select check_name, subject, message from {{ ref('uplift', 'int_uplift__design_findings') }}
         union all
         select check_name, subject, message from {{ ref('uplift', 'int_uplift__row_findings') }}
+        union all
+        select check_name, subject, message from feature_findings where stops
     ) as found
 ),
 
@@ -49,7 +56,13 @@ statistical as (
         end as message
     from doubts
     -- A leak is also an imbalance; one message is enough.
-    where not (check_name = 'balance' and subject in (select subject from doubts where check_name = 'leakage' and not is_allowed))
+    where
+        check_name not in ('balance', 'confounding')
+        or (select count(*) from doubts where check_name = 'leakage' and not is_allowed) = 0
+
+    union all
+
+    select check_name, subject, 'warn' as status, message from feature_findings where not stops
 
     union all
 
@@ -77,4 +90,5 @@ select
     status,
     message
 from findings
-order by status = 'pass', status, check_name != 'leakage', check_name, subject
+-- Lost or repeated rows also unbalance the arms, so those causes come first.
+order by status = 'pass', status, check_name != 'leakage', check_name = 'balance', check_name, subject

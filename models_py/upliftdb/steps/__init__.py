@@ -16,6 +16,7 @@ STEPS = {
     "int_uplift__propensities": "assignment.predict",
     "int_uplift__pairs": "assignment.pairs",
     "int_uplift__gaps": "population.gaps",
+    "int_uplift__screens": "screening.fit",
     "int_uplift__fitted": "fitting.fit",
     "int_uplift__predictions": "predicting.study_rows",
     "stg_uplift__new_study": "new_rows.study",

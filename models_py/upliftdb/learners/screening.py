@@ -1,0 +1,114 @@
+"""How well the features foretell an outcome or an arm. Each half of the rows predicts the other.
+
+A screen gives every row's prediction and each column's importance, which is the variance that the
+column adds to the predictions. With too few rows it gives None.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import lightgbm
+import numpy as np
+
+from upliftdb.learners.boosting import Trees
+from upliftdb.learners.design import Design
+from upliftdb.learners.regressor import Fitter, Recipe
+from upliftdb.learners.sample import Inputs, Sample, batches
+from upliftdb.learners.textbook import Regressions
+
+# The test of an arm's screen, in int_uplift__screen_tests, allows for exactly two.
+FOLDS = 2
+_FEWEST_ROWS = 20
+_OUTCOME = Recipe(linear=True, trees=Trees(leaves=16, rate=0.25, leaf_share=0.001, most_rounds=80))
+_ARM = Recipe(linear=True, trees=Trees(leaves=4, rate=0.15, leaf_share=0.02, most_rounds=60))
+
+Found = tuple[np.ndarray, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Screen:
+    """Rows to predict. The models learn from those that are `is_fitted`."""
+
+    x: np.ndarray
+    is_category: np.ndarray
+    arm: np.ndarray
+    fold: np.ndarray
+    weight: np.ndarray
+    is_fitted: np.ndarray
+    seed: int
+
+    def take(self, rows: np.ndarray) -> Screen:
+        names = ["x", "arm", "fold", "weight", "is_fitted"]
+        return replace(self, **{name: getattr(self, name)[rows] for name in names})
+
+
+def outcome_screen(screen: Screen, y: np.ndarray) -> Found | None:
+    """The outcome expected without treatment, by trees or by a line, whichever fits better.
+
+    The line is unpenalised and uncapped, so it finds an outcome that is the small difference of
+    two large features. Both know the arm, lest they take its effect for the features'.
+    """
+    known = screen.is_fitted & ~np.isnan(y)
+    if np.bincount(screen.fold[known], minlength=FOLDS).min() < _FEWEST_ROWS:
+        return None
+    fitted, target = screen.take(known), y[known] - y[known].mean()
+    arms = np.eye(screen.arm.max() + 1)[fitted.arm, 1:]
+    predicted, importance = min(
+        _boosted(screen, fitted, target, _OUTCOME, arms),
+        _line(screen, fitted, target, arms),
+        key=lambda found: _spread_in_arms(fitted, target - found[0][known]),
+    )
+    return predicted + y[known].mean(), importance
+
+
+def arm_screen(screen: Screen) -> Found | None:
+    """How much each row of one treated arm and the control looks like a treated one."""
+    fitted = screen.take(screen.is_fitted)
+    cell = 2 * fitted.fold + (fitted.arm > 0)
+    if np.bincount(cell, minlength=2 * FOLDS).min() == 0 or len(cell) < FOLDS * _FEWEST_ROWS:
+        return None
+    fitted = replace(fitted, weight=fitted.weight / np.bincount(cell, fitted.weight)[cell])
+    return _boosted(screen, fitted, 1.0 * (fitted.arm > 0), _ARM, np.empty((len(cell), 0)))
+
+
+def _boosted(
+    screen: Screen, fitted: Screen, target: np.ndarray, recipe: Recipe, arms: np.ndarray
+) -> Found:
+    design = Design.fit(fitted.x, fitted.is_category)
+    terms = design.terms(fitted.x)
+    inputs = Inputs(fitted.x, fitted.is_category, terms).extended(arms)
+    sample = Sample(inputs, fitted.arm, fitted.fold, fitted.weight, arms.shape[1] + 1, FOLDS)
+    model = Fitter(sample, screen.seed).fit(recipe, target)
+    predicted = np.empty(len(screen.x))
+    for rows, inputs, fold in batches(design, screen.x, screen.fold, FOLDS):
+        predicted[rows] = model.predict(inputs.extended(np.zeros((len(rows), arms.shape[1]))), fold)
+    importance = _importance(design, terms, model.coefficients)
+    for text in model.trees:
+        gain = lightgbm.Booster(model_str=text).feature_importance("gain")
+        importance += gain[: len(importance)] / len(target)
+    return predicted, importance
+
+
+def _line(screen: Screen, fitted: Screen, target: np.ndarray, arms: np.ndarray) -> Found:
+    design = Design.fit(fitted.x, fitted.is_category, plain=True)
+    terms = design.terms(fitted.x, float)
+    with_arms, alike = np.hstack([terms, arms]), np.zeros(len(target), int)
+    lines = []
+    for fold in range(FOLDS):
+        others = np.where(fitted.fold == fold, np.nan, target)
+        lines.append(Regressions.fit(with_arms, others, alike, fitted.weight, alike, False))
+    coefficients = np.array([line.coefficients[0, : terms.shape[1] + 1] for line in lines])
+    both = design.terms(screen.x, float) @ coefficients[:, 1:].T + coefficients[:, 0]
+    return np.choose(screen.fold, both.T), _importance(design, terms, coefficients)
+
+
+def _importance(design: Design, terms: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
+    slopes = coefficients[:, 1 : terms.shape[1] + 1].mean(axis=0)
+    columns = np.r_[design.column, design.flag_column]
+    return 1.0 * np.bincount(columns, slopes**2 * terms.var(axis=0), len(design.is_category))
+
+
+def _spread_in_arms(rows: Screen, residual: np.ndarray) -> float:
+    means = np.bincount(rows.arm, residual) / np.maximum(np.bincount(rows.arm), 1)
+    return float(rows.weight @ (residual - means[rows.arm]) ** 2)
