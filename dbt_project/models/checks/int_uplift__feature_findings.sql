@@ -89,12 +89,13 @@ signs as (
 ),
 
 -- The gap that weighting leaves in an expected outcome is the bias that only the outcome model takes out.
+-- Beyond a quarter of a standard deviation, a model cannot be relied on to do so (Rubin 2001).
 confounded as (
-    select feature, printf(
-        {{ uplift.literal("Even after weighting, '%s' and the control differ in %s, by enough to move the effect on '%s' "
-            ~ 'by about %s. Use `where` to keep the range in which both arms are common, or remove a feature that was '
-            ~ 'measured after treatment began.') }},
-        arm, names, outcome, {{ uplift.figure('abs(gap)') }}
+    select feature, abs(gap) > 0.25 * sd as stops, printf(
+        {{ uplift.literal("Even after weighting, '%s' and the control differ in %s, which is worth about %s of "
+            ~ "the effect on '%s'. Only a model of the outcome corrects for that. Use `where` to keep the range in "
+            ~ 'which both arms are common, or remove a feature that was measured after treatment began.') }},
+        arm, names, {{ uplift.figure('abs(gap)') }}, outcome
     ) as message
     from tests
     inner join fits using (outcome_id)
@@ -139,7 +140,7 @@ where {{ is_randomized }}
 
 union all
 
-select 'confounding', feature, true, message from confounded
+select 'confounding', feature, stops, message from confounded
 
 union all
 

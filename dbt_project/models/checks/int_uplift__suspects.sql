@@ -28,7 +28,6 @@ imbalances as (
         feature_id,
         max(abs(smd)) as largest_smd,
         max_by(arm_id, abs(smd)) as arm_id,
-        max_by(smd, abs(smd)) as smd,
         min(adjusted_p_value) as adjusted_p_value
     from balance
     group by feature_id
@@ -63,7 +62,10 @@ ranked as (
     from scores
     inner join features using (feature_id)
     where score > 0
-    qualify role = 'imbalance' or score > 0.25 * max(score) over (partition by role, outcome_id)
+    -- An experiment's arms are hard to predict, so more of that screen's importance is noise.
+    qualify
+        role = 'imbalance' or score / max(score) over (partition by role, outcome_id)
+        > case when outcome_id < 0 and '{{ study.design }}' = 'randomized' then 0.5 else 0.25 end
 )
 
 select
@@ -71,7 +73,7 @@ select
     outcome_id,
     min_by(feature, place) as feature,
     min_by(arm_id, place) as arm_id,
-    min_by(smd, place) as smd,
+    min_by(largest_smd, place) as smd,
     {{ uplift.joined('case when place <= 8 then ' ~ mark ~ ' || feature || ' ~ mark ~ ' end', ', ', 'place') }}
     || case when count(*) > 8 then printf(' and %d more', count(*) - 8) else '' end as names,
     count(*) as n_features,

@@ -7,6 +7,7 @@ column adds to the predictions. With too few rows it gives None.
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import lightgbm
 import numpy as np
@@ -42,39 +43,55 @@ class Screen:
         names = ["x", "arm", "fold", "weight", "is_fitted"]
         return replace(self, **{name: getattr(self, name)[rows] for name in names})
 
+    def extended(self, numbers: list[np.ndarray]) -> Screen:
+        is_category = np.append(self.is_category, np.zeros(len(numbers), bool))
+        return replace(self, x=np.column_stack([self.x, *numbers]), is_category=is_category)
+
 
 def outcome_screen(screen: Screen, y: np.ndarray) -> Found | None:
-    """The outcome expected without treatment, by trees or by a line, whichever fits better.
+    """The outcome expected without treatment, by a line or by trees that may bend that line.
 
     The line is unpenalised and uncapped, so it finds an outcome that is the small difference of
     two large features. Both know the arm, lest they take its effect for the features'.
     """
-    known = screen.is_fitted & ~np.isnan(y)
+    screen = replace(screen, is_fitted=screen.is_fitted & ~np.isnan(y))
+    known = screen.is_fitted
     if np.bincount(screen.fold[known], minlength=FOLDS).min() < _FEWEST_ROWS:
         return None
-    fitted, target = screen.take(known), y[known] - y[known].mean()
-    arms = np.eye(screen.arm.max() + 1)[fitted.arm, 1:]
-    predicted, importance = min(
-        _boosted(screen, fitted, target, _OUTCOME, arms),
-        _line(screen, fitted, target, arms),
-        key=lambda found: _spread_in_arms(fitted, target - found[0][known]),
+    target, width = y[known] - y[known].mean(), len(screen.is_category)
+    arms = np.eye(screen.arm.max() + 1)[screen.arm[known], 1:]
+
+    # Revenue is orders times basket, so the strongest numbers also enter as products.
+    strength = np.where(screen.is_category, 0, _line(screen, target, arms)[1])
+    pairs = list(combinations([at for at in np.argsort(-strength)[:3] if strength[at] > 0], 2))
+    products = [np.nan_to_num(screen.x[:, first] * screen.x[:, second]) for first, second in pairs]
+    line, of_terms = _line(screen.extended(products), target, arms)
+    of_line = of_terms[:width].copy()
+    for pair, importance in zip(pairs, of_terms[width:], strict=True):
+        of_line[list(pair)] += importance
+
+    trees, of_inputs = _boosted(screen.extended([line]), target, _OUTCOME, arms)
+    of_trees = of_inputs[:width] + of_inputs[width] * of_line / (of_line.sum() or 1)
+    predicted, importances = min(
+        (line, of_line),
+        (trees, of_trees),
+        key=lambda found: _spread_in_arms(screen.take(known), target - found[0][known]),
     )
-    return predicted + y[known].mean(), importance
+    return predicted + y[known].mean(), importances
 
 
 def arm_screen(screen: Screen) -> Found | None:
     """How much each row of one treated arm and the control looks like a treated one."""
-    fitted = screen.take(screen.is_fitted)
-    cell = 2 * fitted.fold + (fitted.arm > 0)
-    if np.bincount(cell, minlength=2 * FOLDS).min() == 0 or len(cell) < FOLDS * _FEWEST_ROWS:
+    cell, fitted = 2 * screen.fold + (screen.arm > 0), screen.is_fitted
+    sizes = np.bincount(cell[fitted], screen.weight[fitted], 2 * FOLDS)
+    if sizes.min() == 0 or fitted.sum() < FOLDS * _FEWEST_ROWS:
         return None
-    fitted = replace(fitted, weight=fitted.weight / np.bincount(cell, fitted.weight)[cell])
-    return _boosted(screen, fitted, 1.0 * (fitted.arm > 0), _ARM, np.empty((len(cell), 0)))
+    evened, target = replace(screen, weight=screen.weight / sizes[cell]), screen.arm[fitted] > 0
+    return _boosted(evened, 1.0 * target, _ARM, np.empty((len(target), 0)))
 
 
-def _boosted(
-    screen: Screen, fitted: Screen, target: np.ndarray, recipe: Recipe, arms: np.ndarray
-) -> Found:
+def _boosted(screen: Screen, target: np.ndarray, recipe: Recipe, arms: np.ndarray) -> Found:
+    fitted = screen.take(screen.is_fitted)
     design = Design.fit(fitted.x, fitted.is_category)
     terms = design.terms(fitted.x)
     inputs = Inputs(fitted.x, fitted.is_category, terms).extended(arms)
@@ -90,7 +107,8 @@ def _boosted(
     return predicted, importance
 
 
-def _line(screen: Screen, fitted: Screen, target: np.ndarray, arms: np.ndarray) -> Found:
+def _line(screen: Screen, target: np.ndarray, arms: np.ndarray) -> Found:
+    fitted = screen.take(screen.is_fitted)
     design = Design.fit(fitted.x, fitted.is_category, plain=True)
     terms = design.terms(fitted.x, float)
     with_arms, alike = np.hstack([terms, arms]), np.zeros(len(target), int)
