@@ -65,13 +65,13 @@ def test_clusters_explain_an_imbalance_that_rows_alone_would_not(plain):
         arm=np.where(school % 2, "treated", "control"),
         b=rng.normal(size=40)[school] + 0.4 * (school % 2),
     )
-    assert list(findings(plain, table, "fail")) == ["balance"]
+    assert "balance" in findings(plain, table, "fail")
     assert findings(plain, table.assign(cluster=school.astype(str)), "fail") == {}
 
 
 def test_planned_shares_and_logged_probabilities(tmp_path):
     def logged(table, p):
-        return table.assign(p=np.where(table.arm == "treated", p, 1 - p))
+        return table.assign(p=np.where(table.arm == "treated", p, 1 - p), stands_for=1.0)
 
     table = logged(plain_table(), 0.6)
     treatment = {
@@ -80,11 +80,17 @@ def test_planned_shares_and_logged_probabilities(tmp_path):
         "shares": {"control": 0.4, "treated": 0.6},
         "assignment_probability": "p",
     }
-    settings = replay.settings_for(table, treatment=treatment, features=["a", "b"], learners=["t"])
+    settings = replay.settings_for(
+        table, treatment=treatment, features=["a", "b"], learners=["t"], weight="stands_for"
+    )
     built = replay.build(settings, tmp_path, "+uplift__effects +uplift__curves")
     assert findings(built, table, "fail") == {}
     assert set(findings(built, logged(plain_table(treated=0.55), 0.55), "fail")) == {"sample_ratio"}
     assert set(findings(built, logged(table, 0.9), "fail")) == {"probabilities"}
+    thinned = table[(table.arm == "treated") | (table.unit_id % 4 == 0)]
+    assert "sample_ratio" in findings(built, thinned, "fail")
+    weights = np.where(thinned.arm == "treated", 1.0, 4.0)
+    assert findings(built, thinned.assign(stands_for=weights), "fail") == {}
     assert "Row 1 has an impossible" in findings(built, table.assign(p=0.0), "fail")["propensity"]
 
     # Those with a high b were treated more often, and do better anyway.

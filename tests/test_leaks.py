@@ -54,7 +54,7 @@ def test_a_shift_that_only_the_adjusted_effect_shows_is_stopped(plain):
     table = table.assign(a=size, b=size + table.b + 0.5 * treated)
     table["y"] = table.b - table.a + rng.normal(size=len(table))
     message = stops(plain, table)["balance"]
-    assert "Adjusting for" in message and "'a'" in message and "'b'" in message
+    assert "Adjusting for 'b' would move the effect of 'treated' on 'y'" in message
     assert plain.query("from int_uplift__screen_tests where outcome_id = 0").gap.item() == (
         pytest.approx(0.5, abs=0.1)
     )
@@ -129,4 +129,6 @@ def test_imbalance_left_by_weighting_warns_and_stops_only_if_it_moves_the_effect
     blind = observational.table("int_uplift__propensities").assign(p_treated=0.5, p_control=0.5)
     observational.put("int_uplift__propensities", blind)
     found = observational.table("uplift__checks").set_index("check_name")
-    assert found.status["confounding"] == "fail" and "differ in 'a'," in found.message["confounding"]
+    assert (
+        found.status["confounding"] == "fail" and "differ in 'a'," in found.message["confounding"]
+    )
