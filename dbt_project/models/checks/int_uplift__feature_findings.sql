@@ -75,7 +75,7 @@ signs as (
     from tests
     inner join comparisons using (outcome_id, arm_id)
     inner join suspects using (outcome_id)
-    where role = 'gap' and adjusted_p_value < 0.001
+    where role = 'gap' and adjusted_p_value < 0.0005
 
     union all
 

@@ -60,8 +60,10 @@ fits as (
         *,
         greatest(1 - within / (n - n_bands) / (syy / (n - 1)), sxy * sxy / sxx / syy) as explained
     from sums
-    -- With few rows or events, a feature can fit by chance. So can the arms of a few clusters.
-    where n >= n_bands + 20 and n_nonzero >= 5 and (target_id < {{ targets | length }} or n_groups >= n_bands + 10)
+    -- With few rows or events, a feature can fit by chance. Many bands fit the arms of a few clusters.
+    where
+        n >= n_bands + 20 and n_nonzero >= 5
+        and (target_id < {{ targets | length }} or n_bands <= 2 or n_groups >= n_bands + 10)
 )
 
 select
