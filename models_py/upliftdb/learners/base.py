@@ -90,7 +90,7 @@ class Learner(BaseEstimator):
         counts = np.bincount(arm)
         if counts.min() < LEAST_ROWS_AN_ARM:
             raise ValueError(f"Each arm needs {LEAST_ROWS_AN_ARM} rows; one has {counts.min()}.")
-        weight = np.broadcast_to(np.float32(1), len(x))
+        weight: np.ndarray = np.broadcast_to(np.float32(1), len(x))
         if assignment_probability is not None:
             given = _numbers("assignment_probability", assignment_probability, len(x))
             if given.min() <= 0 or given.max() >= 1:
