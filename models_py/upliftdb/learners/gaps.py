@@ -76,7 +76,8 @@ class _Search:
             rows = rows[self.is_left[rows]]
             if len(self.gaps) >= _MOST_GAPS or np.array_equal(self.had[rows], self.size[rows]):
                 return
-            if path and self._lacks(rows):
+            # "Every level but one" is no group of its own, so it only appears after a split.
+            if path and self.columns[path[-1].column].is_category and self._lacks(rows):
                 return self._take(path)
             empty, splits = zip(*self._scan(rows, len(path)), strict=True)
             if not self._peel(path, rows, [group for groups in empty for group in groups]):
