@@ -1,6 +1,6 @@
 """False alarms, coverage and power against known truth, through the project's own SQL.
 
-python -m benchmarks.honesty [flat|clustered|power|observational|checks|offers]
+python -m benchmarks.honesty [flat|clustered|power|observational|offers]
 """
 
 import sys
@@ -85,7 +85,8 @@ def rankings(title, make, seeds, names):
         given_arm=1 * (everyone.arm == "treated"), cluster_id=everyone.get("cluster", pd.NA)
     )
     columns = {"outcome_id": "int", "given_arm": "int", "cluster_id": "Int64", "y": "float"}
-    built.put("int_uplift__outcome_rows", everyone[list(columns)].astype(columns))
+    everyone = everyone[list(columns)].astype(columns)
+    built.put("int_uplift__outcome_rows", everyone.assign(weight=1.0, stratum_id=0))
     built.stale.discard("int_uplift__comparisons")
     naive = built.query(built.sql["uplift__naive"])
     truth = everyone.groupby("outcome_id").true_uplift_treated.mean().to_numpy()
@@ -148,34 +149,6 @@ def observational(names=OBSERVATIONAL, seeds=100):
         show(f"{name}, 30,000 rows, {seeds} seeds", [summary])
 
 
-def checks():
-    def small_control(seed):
-        table = simulate("coupon", 4000, seed)
-        is_control = np.random.default_rng([seed, 1]).random(len(table)) < 0.05
-        return table.assign(arm=np.where(is_control, "control", "treated"))
-
-    # The planned shares are in the arms' sorted order.
-    kinds = {
-        "60 rows": (lambda seed: simulate("coupon", 60, seed), [0.5, 0.5]),
-        "4,000 rows, 5% control": (small_control, [0.05, 0.95]),
-        "2,000 rows, four arms": (
-            lambda seed: simulate("offers", 2000, seed),
-            [0.4, 0.2, 0.2, 0.2],
-        ),
-        "20 clusters of 8": (lambda seed: clustered_table(160, seed), [0.6, 0.4]),
-    }
-    stops = dict.fromkeys(kinds, 0)
-    for name, (make, planned) in kinds.items():
-        shares = dict(zip(sorted(set(make(0).arm)), planned, strict=True))
-        treatment = {"column": "arm", "control": "control", "shares": shares}
-        settings = replay.settings_for(make(0), treatment=treatment)
-        built = replay.build(settings, WORK / "checks", "+uplift__checks")
-        for seed in range(100):
-            built.put_source(make(seed))
-            stops[name] += (built.table("uplift__checks").status == "fail").any()
-    show("False stops in 100 clean experiments", [stops])
-
-
 def offers():
     settings = replay.settings_for(simulate("offers", 300_000, 0), learners=["auto"])
     built, rows = (
@@ -227,8 +200,6 @@ def offers():
 
 
 if __name__ == "__main__":
-    every = {
-        each.__name__: each for each in (flat, clustered, power, observational, checks, offers)
-    }
+    every = {each.__name__: each for each in (flat, clustered, power, observational, offers)}
     for chosen in sys.argv[1:] or every:
         every[chosen]()

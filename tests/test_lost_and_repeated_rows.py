@@ -214,10 +214,11 @@ def test_copies_are_found_in_a_sample_of_a_large_study(built, rng):
     assert unnamed.table("int_uplift__lookalikes").n_sampled[0] == pytest.approx(50_000)
 
 
-def test_fresh_ids_do_not_hide_copies_and_a_cluster_settles_them(plain):
+def test_copies_with_ids_of_their_own_get_a_warning_that_a_cluster_settles(plain):
     once = plain_table(1000)
     twice = pd.concat([once, once.assign(b=once.b + 0.01)]).assign(unit_id=np.arange(2000))
-    plain.put_source(twice)
-    failed = plain.table("uplift__checks").query("status == 'fail'").set_index("check_name")
-    assert "Rows 1 and 1001" in failed.message["repeated_rows"]
-    assert stops(plain, twice.assign(cluster=(twice.unit_id % 1000).astype(str))) == {}
+    assert stops(plain, twice) == {}
+    found = plain.table("uplift__checks").set_index("check_name").loc["repeated_rows"]
+    assert found.status == "warn" and "Rows 1 and 1001" in found.message
+    plain.put_source(twice.assign(cluster=(twice.unit_id % 1000).astype(str)))
+    assert plain.table("uplift__checks").set_index("check_name").status["repeated_rows"] == "pass"

@@ -1,5 +1,6 @@
 """The same studies on DuckDB and on a local Spark session. `make test-spark` runs these."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -33,9 +34,23 @@ def confounded(folder):
     table["day"] = (
         pd.Timestamp("2024-01-01") + pd.to_timedelta(table.unit_id % 90, "D")
     ).dt.strftime("%d %b %Y")
-    table.to_parquet(folder / "rows.parquet")
-    return settings_for(table, design="observational", learners=["t", "forest"]) | {
-        "source": "rows.parquet"
+    settings = settings_for(table, design="observational", learners=["t", "forest"])
+    table.assign(stands_for=1 + table.unit_id % 3).to_parquet(folder / "rows.parquet")
+    return settings | {"source": "rows.parquet", "weight": "stands_for"}
+
+
+def ramp_up(folder):
+    rng = np.random.default_rng(0)
+    week, spend = rng.integers(0, 3, 2400), rng.lognormal(3, 1, 2400)
+    treated = rng.random(2400) < 0.2 + 0.3 * week
+    bought = rng.random(2400) < 0.2 + 0.1 * week + 0.2 * treated * (spend > 20)
+    arm = np.where(treated, "treated", "control")
+    table = pd.DataFrame({"unit_id": range(2400), "arm": arm, "y": 1 * bought, "spend": spend})
+    settings = settings_for(table, learners=["t"], weight="stands_for")
+    table.assign(week=week, stands_for=np.where(bought, 1, 4)).to_parquet(folder / "rows.parquet")
+    return settings | {
+        "source": "rows.parquet",
+        "treatment": settings["treatment"] | {"strata": ["week"]},
     }
 
 
@@ -47,7 +62,7 @@ def comparable(table):
     ].reset_index(drop=True)
 
 
-@pytest.mark.parametrize("make", [churn, confounded])
+@pytest.mark.parametrize("make", [churn, confounded, ramp_up])
 def test_every_public_table_agrees(make, tmp_path):
     study = parse_study(make(tmp_path) | {"name": make.__name__}, tmp_path)
     local = upliftdb.run(study, tmp_path / "duckdb")

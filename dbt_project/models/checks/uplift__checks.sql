@@ -5,12 +5,12 @@
     ['arms', 'Every arm is present, with enough rows.'],
     ['missing_outcome', 'No outcome is missing often, or more in one arm.'],
     ['dominant_row', 'No outcome is dominated by one row.'],
+    ['repeated_rows', 'No rows are repeated beyond chance.'],
     ['small_arm', 'No arm is tiny.'],
     ['learning', 'There is enough data to train on.'],
 ] %}
 {% do passes.append(['sample_ratio', 'The arms have their planned shares.']) if study.treatment.shares %}
 {% do passes.append(['uneven_where', 'The `where` keeps the same share of every arm.']) if study.where %}
-{% do passes.append(['repeated_rows', 'No rows are repeated beyond chance.']) if not study.unit_id %}
 {% do passes.append(['leakage', 'No feature gives away an outcome or the treatment.']) if study.features %}
 {% do passes.append(['constant_feature', 'Every feature varies.']) if study.features %}
 {% do passes.append(['probabilities', 'The logged probabilities fit the arms.']) if study.treatment.assignment_probability %}
@@ -34,7 +34,9 @@ feature_findings as (
 doubts as (
     select
         *,
-        check_name in (''{% for name in study.checks.allow %}, '{{ name }}'{% endfor %}) as is_allowed
+        check_name in (''{% for name in study.checks.allow %}, '{{ name }}'{% endfor %}) as is_allowed,
+        -- By naming a unit_id, the study says that rows which look alike are different units.
+        check_name = 'repeated_rows' and {{ 'true' if study.unit_id else 'false' }} as is_answered
     from (
         select check_name, subject, message from {{ ref('uplift', 'int_uplift__design_findings') }}
         union all
@@ -48,10 +50,10 @@ statistical as (
     select
         check_name,
         subject,
-        case when is_allowed then 'warn' else 'fail' end as status,
+        case when is_allowed or is_answered then 'warn' else 'fail' end as status,
         message || case
             when is_allowed then ' checks.allow lets the run go on.'
-            when check_name = 'overlap' then ''
+            when check_name = 'overlap' or is_answered then ''
             else printf(' To go on regardless, set checks: {allow: [%s]}.', check_name)
         end as message
     from doubts

@@ -11,8 +11,9 @@ weighted as (
         *,
         {{ uplift.is_target() }} as is_target,
         {{ uplift.is_trimmed() }} as is_trimmed,
-        case when not {{ uplift.is_trimmed() }} then {{ uplift.inverse_weight() }} end as weight
+        case when not {{ uplift.is_trimmed() }} then weight * {{ uplift.inverse_weight() }} end as balancing_weight
     from {{ ref('uplift', 'int_uplift__assignment') }}
+    inner join (select row_id, weight from {{ ref('uplift', 'int_uplift__units') }}) as units using (row_id)
     cross join estimands
 ),
 
@@ -22,10 +23,11 @@ totals as (
         estimand,
         count(*) filter (where is_target) as n_target,
         count(*) filter (where is_target and is_trimmed) as n_trimmed,
+        sum(weight) filter (where is_target and is_trimmed) / sum(weight) filter (where is_target) as trimmed_share,
         count(*) filter (where estimand = 'att' and is_target and match_weight = 0) as n_unmatched,
         {% for side, given in {'treated': 'arm_id', 'control': '0'}.items() %}
-            power(sum(weight) filter (where given_arm = {{ given }}), 2)
-            / sum(weight * weight) filter (where given_arm = {{ given }})
+            power(sum(balancing_weight) filter (where given_arm = {{ given }}), 2)
+            / sum(balancing_weight * balancing_weight) filter (where given_arm = {{ given }})
                 as effective_n_{{ side }}{{ ',' if not loop.last }}
         {% endfor %}
     from weighted
@@ -36,11 +38,8 @@ judged as (
     select
         *,
         case
-            when n_trimmed > 0.1 * n_target
-                then printf(
-                    '%.0f%% of the units that it is about have no counterparts in the other arm',
-                    1e2 * n_trimmed / n_target
-                )
+            when trimmed_share > 0.1
+                then printf('%.0f%% of the units that it is about have no counterparts in the other arm', 100 * trimmed_share)
             when n_target > 0 and least(coalesce(effective_n_treated, 0), coalesce(effective_n_control, 0)) < 5
                 then 'after weighting, an arm counts as fewer than 5 units'
             when estimand != 'ate' and n_treated_arms > 1 and {{ 'true' if study.treatment.assignment_probability else 'false' }}
