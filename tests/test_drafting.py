@@ -195,6 +195,19 @@ def test_the_weights_of_a_down_sampled_extract_are_found(drafted, rng, name, is_
     assert settings["weight"] == name and bool(questions) == is_asked
 
 
+def test_a_sampling_rate_becomes_a_weight(drafted, rng):
+    table = campaign(rng)
+    settings, _ = drafted(table | {"sampling_rate": np.where(table["purchased"], 1, 0.1)})
+    assert settings["derive"][settings["weight"]] == '1 / "sampling_rate"'
+
+
+def test_decisions_do_not_rest_on_unsubscribes_beside_revenue(drafted, rng):
+    table = campaign(rng) | {"unsubscribed": coin(rng, 0.02)}
+    del table["purchased"]
+    settings, _ = drafted(table | {"revenue": rng.lognormal(3, 1, N).round(2)})
+    assert settings["outcomes"] == ["revenue", {"column": "unsubscribed", "goal": "decrease"}]
+
+
 def test_a_sent_list_with_its_outcomes_is_drafted_with_its_probabilities(drafted, rng):
     is_chosen = coin(rng, 0.6) == 1
     is_sent = is_chosen & (coin(rng, 0.9) == 1)

@@ -53,6 +53,13 @@ def test_keeping_only_the_openers_stops(filtered, rng):
     assert stops(filtered, table.assign(kept=opened & (table.arm != "mail"))) == {}
 
 
+def test_keeping_only_the_buyers_stops_though_the_arms_have_as_many(filtered, rng):
+    table = mailing(rng)
+    table["y"] = rng.lognormal(3, 1, len(table)) * (rng.random(len(table)) < 0.1)
+    assert "'y' is 0" in stops(filtered, table.assign(kept=table.y > 0))["uneven_where"]
+    assert stops(filtered, table.assign(kept=table.y < 200)) == {}
+
+
 def test_dropping_the_few_who_unsubscribed_stops(filtered, rng):
     table = mailing(rng)
     left = rng.random(len(table)) < np.where(table.arm == "control", 0.005, 0.025)
@@ -114,6 +121,7 @@ AMOUNTS = {
     "refunds": (0.3, 0.3, lambda r, n: r.lognormal(3, 1, n) * r.choice([-1, 0, *[1] * 8], n)),
     "most buy": (0.85, 0.85, lambda r, n: r.lognormal(3, 1, n)),
     "nearly all buy": (0.94, 0.98, lambda r, n: r.lognormal(3, 1, n)),
+    "a fee that most pay": (0.7, 0.76, lambda r, n: r.normal(100, 15, n)),
     "one price": (0.6, 0.6, lambda r, n: np.full(n, 9.99)),
     "yes or blank": (0.2, 0.2, lambda r, n: 1.0 * (r.random(n) < 0.99)),
 }
@@ -214,11 +222,11 @@ def test_copies_are_found_in_a_sample_of_a_large_study(built, rng):
     assert unnamed.table("int_uplift__lookalikes").n_sampled[0] == pytest.approx(50_000)
 
 
-def test_copies_with_ids_of_their_own_get_a_warning_that_a_cluster_settles(plain):
+def test_copies_with_ids_of_their_own_are_named_as_the_cause_and_a_cluster_settles_them(plain):
     once = plain_table(1000)
     twice = pd.concat([once, once.assign(b=once.b + 0.01)]).assign(unit_id=np.arange(2000))
-    assert stops(plain, twice) == {}
+    plain.put_source(twice)
     found = plain.table("uplift__checks").set_index("check_name").loc["repeated_rows"]
-    assert found.status == "warn" and "Rows 1 and 1001" in found.message
+    assert found.status == "fail" and "Rows 1 and 1001" in found.message
     plain.put_source(twice.assign(cluster=(twice.unit_id % 1000).astype(str)))
     assert plain.table("uplift__checks").set_index("check_name").status["repeated_rows"] == "pass"

@@ -78,7 +78,11 @@ def test_an_observational_study_and_its_new_rows_lose_the_same_groups(tmp_path):
         audience={"eligible": "asked_us_to_stop = 0"},
         score=tmp_path / "new.csv",
     )
-    built = replay.build(settings, tmp_path, "+int_uplift__exclusions +int_uplift__new_exclusions")
+    built = replay.build(
+        settings,
+        tmp_path,
+        "+int_uplift__exclusions +int_uplift__new_exclusions +int_uplift__assignment",
+    )
     ids = built.query("from stg_uplift__new_rows order by row_id").unit_id
     assert ids.is_unique and ids[2] == "b|0"
 
@@ -95,6 +99,27 @@ def test_an_observational_study_and_its_new_rows_lose_the_same_groups(tmp_path):
         found = rows.set_index("at").why.reindex(table.index, fill_value="")
         assert (found != expected)[is_clear & (expected != "")].sum() == 0, model
         assert (found != expected)[is_clear].sum() <= 10, model
+    trimmed = built.query(
+        "select row_id - 1 as at from int_uplift__assignment where lacks_controls"
+    )
+    assert set(table.index[table.card != "plain"]) <= set(trimmed["at"])
+
+
+def test_a_stratum_that_lacked_an_arm_is_outside_and_a_new_week_or_year_is_not(tmp_path):
+    rng, n = np.random.default_rng(0), 1500
+    table = pd.DataFrame(
+        {"unit_id": range(n), "week": rng.integers(1, 4, n), "joined": rng.integers(2019, 2025, n)}
+    ).assign(tier=rng.choice(["vip", "plain"], n, p=[0.1, 0.9]), y=rng.normal(size=n))
+    table["arm"] = np.where((table.tier == "vip") | (rng.random(n) < 0.5), "offer", "control")
+    new = table.assign(week=np.where(table.index % 2, 4, 3), joined=table.joined + 1)
+    new.to_csv(tmp_path / "new.csv", index=False)
+    settings = replay.settings_for(
+        table, features=["week", "joined"], learners=["t"], score=tmp_path / "new.csv"
+    )
+    settings["treatment"]["strata"] = ["tier", "week"]
+    built = replay.build(settings, tmp_path, "+int_uplift__new_exclusions")
+    outside = built.query("select row_id - 1 as at from int_uplift__new_exclusions")["at"]
+    assert set(outside) == set(new.index[(new.tier == "vip") & (new.week == 3)])
 
 
 def customers(n, seed):

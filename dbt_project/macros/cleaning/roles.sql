@@ -40,7 +40,7 @@
 {% endmacro %}
 
 
-{#- The columns that training rows and new rows share: ids, features f0, f1, ... and the value. -#}
+{#- The columns that training rows and new rows share: ids, the stratum, features f0, f1, ... and the value. -#}
 {% macro unit_columns(kinds, study) -%}
     _uplift_row as row_id,
     _uplift_line as line,
@@ -53,6 +53,13 @@
         cast(_uplift_row as string)
     {%- endfor %} as unit_id,
     {{ uplift.name_of(study.cluster, kinds, study) }} as cluster,
+    {% for name in study.treatment.strata -%}
+        {{ uplift.literal((', ' if not loop.first else '') ~ name ~ ' = ') }}
+        || {% if name | lower in kinds -%}
+            coalesce({{ uplift.label_key(uplift.name_of(name, kinds, study)) }}, '(missing)')
+        {%- else %}cast(null as string){% endif %} ||
+    {% endfor -%}
+    '' as stratum,
     {%- for name in study.features %}
     {% if uplift.is_category(name, kinds, study) -%}
         {{ uplift.unless_missing(uplift.text_of(name, kinds), study, 'label') }}

@@ -1,7 +1,6 @@
-{#- The rows of `units` that may not be treated: those that are not eligible, those that `chances`
-    gives too small a chance of an arm, and those in a gap. `gaps` lists tables that are laid out as
-    int_uplift__gaps is. A table that does not exist, as with a model from 0.1.0, has no gaps. -#}
-{% macro exclusions(units, chances, gaps) %}
+{#- The row_id of each row of `units` that is in a gap, with the arm_id that its group lacks (NULL for the
+    control). `gaps` lists tables that are laid out as int_uplift__gaps is. -#}
+{% macro in_gaps(units, gaps) %}
     {%- set by_arm, terms, categories = {}, [], {} -%}
     {%- for relation in gaps -%}
         {%- for row in uplift.fetch(
@@ -17,6 +16,8 @@
             {%- endif -%}
         {%- endfor -%}
     {%- endfor -%}
+    with
+
     described as (
         select
             *,
@@ -29,8 +30,27 @@
                 {%- endfor -%}
             ) as linear_score
         from {{ units }}
-    ),
+    )
 
+    select row_id, cast(null as int) as arm_id from described where false
+    {%- for arm_id, own_gaps in by_arm.items() %}
+
+    union all
+
+    select row_id, cast({{ uplift.literal(arm_id) }} as int)
+    from described
+    where case
+        {%- for conditions in own_gaps.values() %}
+        when {% for row in conditions %}{{ uplift.meets(row) }}{{ ' and ' if not loop.last }}{% endfor %} then true
+        {%- endfor %}
+    end
+    {%- endfor %}
+{% endmacro %}
+
+
+{#- The rows of `units` that may not be treated: those that are not eligible, those that `chances`
+    gives too small a chance of an arm, and those listed in `in_gaps`. It ends a list of CTEs. -#}
+{% macro exclusions(units, chances, in_gaps) %}
     reasons as (
         select row_id, cast(null as int) as arm_id, 'ineligible' as exclusion from {{ units }} where not is_eligible
 
@@ -39,18 +59,10 @@
         select row_id, case when not lacks_controls then arm_id end, 'outside_study'
         from ({{ uplift.with_trimming(chances) }}) as trimmed
         where lacks_treated or lacks_controls
-        {%- for arm_id, own_gaps in by_arm.items() %}
 
         union all
 
-        select row_id, cast({{ uplift.literal(arm_id) }} as int), 'outside_study'
-        from described
-        where case
-            {%- for conditions in own_gaps.values() %}
-            when {% for row in conditions %}{{ uplift.meets(row) }}{{ ' and ' if not loop.last }}{% endfor %} then true
-            {%- endfor %}
-        end
-        {%- endfor %}
+        select row_id, arm_id, 'outside_study' from {{ in_gaps }}
     )
 
     -- A reason that holds for every arm replaces those for single arms, and 'ineligible' sorts first.

@@ -36,9 +36,9 @@ models:
 
   - name: int_uplift__screens
     description: >-
-      Quick models, from the features, of each outcome (outcome_id) and of each treated arm against the control
-      (arm_id). A model has one row per unit (row_id), with a prediction that was made without that unit, and
-      one row per feature (feature_id), with its importance.
+      One row per quick model and unit (row_id), with a prediction that was made without that unit, and one
+      per model and feature (feature_id), with its importance. There is a model of each outcome (outcome_id),
+      and of each treated arm against the control (arm_id).
 
   - name: int_uplift__screen_tests
     description: >-

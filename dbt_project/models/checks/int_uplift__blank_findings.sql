@@ -2,7 +2,9 @@
 {#- The most by which the arms' measured shares may differ, as a part of the larger. In an observational
     study, the features explain some of a gap. -#}
 {% set widest_gap = 0.1 if study.design == 'randomized' else 0.2 %}
-{% set money = 'amount|spen[dt]|revenue|sales|price|profit|margin|basket|turnover|gmv|order.?value|[$€£¥]|金額|売上' %}
+{% set is_randomized = 'true' if study.design == 'randomized' else 'false' %}
+{% set money = 'amount|spen[dt]|revenue|sales|price|profit|margin|basket|turnover|gmv|order.?value|fee($|[^a-z])'
+    ~ '|payment|paid|donation|deposit|[$€£¥]|金額|売上' %}
 
 with
 
@@ -50,7 +52,7 @@ judged as (
             else
                 {{ uplift.matches('lower(outcome)', money) }}
                 or coalesce(skewness > 0.7, true)
-                or (most_blank > 0.5 and highest > 10)
+                or (highest > 10 and (most_blank > 0.5 or (is_uneven and n_zero = 0 and {{ is_randomized }})))
         end as may_mean_none
     from gaps
     inner join shapes using (outcome_id)

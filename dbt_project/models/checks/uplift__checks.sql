@@ -36,7 +36,9 @@ doubts as (
         *,
         check_name in (''{% for name in study.checks.allow %}, '{{ name }}'{% endfor %}) as is_allowed,
         -- By naming a unit_id, the study says that rows which look alike are different units.
-        check_name = 'repeated_rows' and {{ 'true' if study.unit_id else 'false' }} as is_answered
+        -- If the arms are unbalanced too, copies are the likelier cause.
+        check_name = 'repeated_rows' and {{ 'true' if study.unit_id else 'false' }}
+        and not bool_or(check_name = 'balance') over () as is_answered
     from (
         select check_name, subject, message from {{ ref('uplift', 'int_uplift__design_findings') }}
         union all

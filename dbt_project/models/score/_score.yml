@@ -40,6 +40,8 @@ models:
         description: New rows with a level that the study did not have.
       - name: unseen_example
         description: The commonest such level.
+      - name: is_outside_study
+        description: Whether some rows got the status outside_study for values of this feature that the study never held.
 
   - name: stg_uplift__new_request
     description: "One row: where the rows to score are, and the study to score them with."

@@ -1,5 +1,8 @@
 {% set ranges = ref('uplift', 'int_uplift__ranges') %}
 {% set new_rows = ref('uplift', 'stg_uplift__new_rows') %}
+{% set strata = [] %}
+{% set study = uplift.study() %}
+{% for name in study.features %}{% do strata.append(loop.index0) if name in study.treatment.strata %}{% endfor %}
 
 with
 
@@ -85,3 +88,5 @@ select
     cast(null as double) as coefficient,
     cast(null as double) as centre
 from kinds
+-- A new week or campaign is a new stratum, not a new kind of customer.
+where feature_id not in ({{ strata | join(', ') or -1 }})

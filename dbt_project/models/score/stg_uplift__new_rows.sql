@@ -25,6 +25,7 @@ select
     line,
     unit_id,
     cluster,
+    stratum,
     {% for name in study.features %}f{{ loop.index0 }}, {% endfor %}
     case when is_eligible then unit_value else coalesce(unit_value, 0) end as unit_value,
     is_eligible,

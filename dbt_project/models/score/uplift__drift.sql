@@ -53,7 +53,8 @@ select
     psi > 0.1 + by_chance as has_drifted,
     share_missing,
     coalesce(n_unseen, 0) as n_unseen,
-    unseen_example
+    unseen_example,
+    feature_id in (select feature_id from {{ ref('uplift', 'int_uplift__new_gaps') }}) as is_outside_study
 from indexes
 inner join {{ ref('uplift', 'int_uplift__features') }} using (feature_id)
 left join unseen using (feature_id)

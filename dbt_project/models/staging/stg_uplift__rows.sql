@@ -20,11 +20,6 @@ named as (
         lower({{ uplift.name_of(study.test_split.column, kinds, study) }}) as split_text,
         {{ uplift.number_of(study.treatment.assignment_probability, kinds) }} as logged_probability,
         {{ uplift.number_of(study.weight, kinds) if study.weight else '1e0' }} as weight,
-        {% for name in study.treatment.strata %}
-            {{ uplift.literal((', ' if not loop.first else '') ~ name ~ ' = ') }}
-            || coalesce({{ uplift.label_key(uplift.name_of(name, kinds, study)) }}, '(missing)') ||
-        {% endfor %}
-        '' as stratum,
         {% for outcome in study.outcomes %}
             {% if outcome.positive %}
                 cast(

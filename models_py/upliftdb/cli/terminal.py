@@ -80,6 +80,11 @@ def print_scored(scored: Scored) -> None:
     headers = ["best arm", "units", "held back or explored", "cost of the rest", "their profit"]
     notes = exclusions(scored.statuses)
     notes += [
+        f"Some rows have values of '{row['feature']}' that the study never held."
+        for row in scored.drift
+        if row["is_outside_study"]
+    ]
+    notes += [
         f"Warning: '{row['feature']}' has drifted since training (stability index {row['psi']:.2f})."
         + (f" It is missing in {row['share_missing']:.0%} of rows." if row["share_missing"] else "")
         for row in scored.drift

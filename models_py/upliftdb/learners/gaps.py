@@ -93,7 +93,9 @@ class _Search:
     def _peel(self, path: list[Condition], rows: np.ndarray, groups: list[_Group]) -> bool:
         """Take each group that is not just part of a clearer one, and say whether there was any."""
         before = len(self.gaps)
-        for group in sorted(groups, key=lambda group: -group.evidence)[: _MOST_GAPS - before]:
+        # A fitted score comes last, since an extreme in another feature can outweigh a plain rule.
+        groups.sort(key=lambda each: (self.columns[each.condition.column].n_fitted, -each.evidence))
+        for group in groups[: _MOST_GAPS - before]:
             rows = rows[self.is_left[rows]]
             own = rows[group.condition.test(self.columns, rows)]
             sums = [each[at].sum() for at in (own, rows) for each in (self.had, self.size)]

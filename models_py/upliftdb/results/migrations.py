@@ -29,6 +29,9 @@ _STEPS = {
         alter table main__work.int_uplift__fitted rename to model;
         alter table main__work.int_uplift__terms rename to prices;
         alter table main__work.int_uplift__recommendation rename to policy;
+        create table main__work.strata (
+            stratum text, stratum_id int, given_arm int, share double, lacks_an_arm boolean
+        );
         create table main__work.ranges (
             feature_id int, n bigint, has_missing boolean, has_one_level boolean,
             lowest double, highest double, near_low double, near_high double,

@@ -21,6 +21,7 @@ MODEL_TABLES = {
     "study": "stg_uplift__study",
     "column_types": "stg_uplift__columns",
     "arms": "int_uplift__arms",
+    "strata": "int_uplift__strata",
     "features": "int_uplift__features",
     "levels": "int_uplift__spellings",
     "model_inputs": "int_uplift__matrix_columns",

@@ -62,7 +62,7 @@ def source(study: Relation) -> Any:
         origin = {"_uplift_row": pa.int64(), "_uplift_line": pa.int64()}
         texts = dict.fromkeys([*required, "_uplift_decimal"], pa.string())
         return pa.schema(texts | origin).empty_table()
-    optional = [settings.cluster] if settings.cluster else []
+    optional = [*filter(None, [settings.cluster]), *settings.treatment.strata]
     if not (rule := spelled_out["eligibility"]):
         return read(study, settings.score, Wanted(required, optional, list(derive)))
     optional += rule["columns"]

@@ -6,6 +6,14 @@ trimmed as (
     {{ uplift.with_trimming(ref('uplift', 'int_uplift__propensities')) }}
 ),
 
+-- The propensity model is too smooth to trim a group that always or never got an arm.
+gaps as (
+    select row_id, arms.arm_id, bool_or(listed.arm_id is null) as has_no_controls, count(listed.arm_id) > 0 as has_no_treated
+    from {{ ref('uplift', 'int_uplift__in_gaps') }} as listed
+    inner join {{ ref('uplift', 'int_uplift__arms') }} as arms on coalesce(listed.arm_id, arms.arm_id) = arms.arm_id
+    group by row_id, arms.arm_id
+),
+
 pairs as (
     select
         *,
@@ -29,7 +37,8 @@ select
     logistic_p_control,
     coalesce(match_weight, 0) as match_weight,
     cast(round(1000 * log_odds) as int) as propensity_cell,
-    lacks_treated,
-    lacks_controls
+    lacks_treated or coalesce(has_no_treated, false) as lacks_treated,
+    lacks_controls or coalesce(has_no_controls, false) as lacks_controls
 from trimmed
+left join gaps using (arm_id, row_id)
 left join matched using (arm_id, row_id)

@@ -21,3 +21,6 @@ models:
     description: >-
       One row per unit that may not be treated, with a NULL arm_id, or else per unit and treated arm that it may not
       get. Its `exclusion` is `ineligible` or, as always for a single arm, `outside_study`.
+
+  - name: int_uplift__in_gaps
+    description: One row per unit in a gap and arm that the gap lacks. arm_id is NULL for the control.

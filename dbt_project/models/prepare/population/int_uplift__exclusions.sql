@@ -5,4 +5,4 @@ units as (
     where reason = 'used'
 ),
 
-{{ uplift.exclusions('units', ref('uplift', 'int_uplift__propensities'), [ref('uplift', 'int_uplift__gaps')]) }}
+{{ uplift.exclusions('units', ref('uplift', 'int_uplift__propensities'), ref('uplift', 'int_uplift__in_gaps')) }}

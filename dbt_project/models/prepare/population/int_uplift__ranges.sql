@@ -64,7 +64,8 @@ select
     lowest,
     highest,
     lowest - low_margin as near_low,
-    highest + high_margin as near_high,
+    -- A year may always be the next one.
+    highest + greatest(high_margin, case when is_whole and lowest > 1900 and highest < 2100 then 1 end) as near_high,
     case when judges_single_rows then lowest - 3 * low_margin end as far_low,
     case
         when judges_single_rows and kind = 'number'

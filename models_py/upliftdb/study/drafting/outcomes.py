@@ -83,9 +83,14 @@ def _beside_the_clearest(named: list[Column], arms: Arms) -> list[Column]:
         else:
             blocks.append([column])
     best = max(reversed(blocks), key=lambda block: max(map(_clarity, block)))
-    # A click that only the treated can make is a poor thing to rest decisions on.
+    # An unsubscribe, or a click that only the treated can make, is a poor thing to rest decisions on.
     first, *others = sorted(
-        best, key=lambda c: (arms.spare_the_control(c), -_clarity(c), c.is_called(called.HABIT))
+        best,
+        key=lambda c: (
+            arms.spare_the_control(c) or c.is_called(called.SIDE_EFFECT),
+            -_clarity(c),
+            c.is_called(called.HABIT),
+        ),
     )
     # A total beside them may be why a customer was treated, so it has to face the test of balance.
     return [first] + [

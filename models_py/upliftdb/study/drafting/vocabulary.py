@@ -70,6 +70,7 @@ UNWANTED = _any(
     r"death|died|dead|mortality|relaps\w*|readmi\w*|drop(ped)? ?out|opt(ed)? ?out|no ?show|fail\w*",
     "解約",
 )
+SIDE_EFFECT = _any(r"unsub\w*|complain\w*|refund\w*|bounce\w*|opt(ed)? ?out")
 NEGATION = re.compile(r"\b(no(?! show| of)|not|non|never|didn t)\b")
 
 # When a column was measured.
@@ -108,6 +109,7 @@ OCCASION = _any(
     r"experiment|test|replication|block|strat\w+|cohort"
 )
 SAMPLING_WEIGHT = _any(r"(sampl\w*|survey|design|case|row|freq\w*) ?(weights?|wt|wgt)|[pf]weight")
+SAMPLING_RATE = _any(r"(\w*sampl\w*|inclusion|keep) ?(rate|frac\w*|ratio|share|prob\w*|p)")
 WEIGHT = _any(r"^(weights?|wt|wgt|w|n|count|freq|(n |num )?(customers|users|people|rows))$")
 PROBABILITY = _any(r"prob\w*|propensity|pscore|^ps?$|^p (treat\w*|arm|assign\w*)")
 LOGGED = _any(r"assign\w*|logg\w+")

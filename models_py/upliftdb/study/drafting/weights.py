@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from upliftdb.engines.database import quote
 from upliftdb.study.drafting import vocabulary as called
 from upliftdb.study.drafting.arms import Arms
 from upliftdb.study.drafting.column import Column
@@ -31,6 +32,12 @@ def _positive(page: Page) -> list[Column]:
 def _sampling_weights(page: Page) -> np.ndarray:
     named = [c for c in page.free if c.is_numeric and c.is_called(called.SAMPLING_WEIGHT)]
     vague = [c for c in _positive(page) if c.is_called(called.WEIGHT)]
+    for rate in [] if named else _positive(page):
+        if rate.is_called(called.SAMPLING_RATE) and np.nanmax(rate.numbers) <= 1:
+            page.take(rate)
+            name = page.derive("stands_for", f"1 / {quote(rate.name)}", "a guess")
+            page.set("weight", name, "a guess: the customers that each row stands for")
+            return np.nan_to_num(1 / rate.numbers)
     if not named + vague:
         return np.ones(1)
     column = (named + vague)[0]
