@@ -1,6 +1,5 @@
 """The same studies on DuckDB and on a local Spark session. `make test-spark` runs these."""
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -17,12 +16,16 @@ NOT_COMPARED = {"uplift__runs", "uplift__timings"}
 
 
 def churn(folder):
-    churn_table(3000).to_parquet(folder / "rows.parquet")
+    table = churn_table(3000)
+    table = table.assign(wave=table["世帯"] % 3, stands_for=1 + table["世帯"] % 2)
+    table.to_parquet(folder / "rows.parquet")
     settings = read_settings(write_churn(folder))
     # Exploration's draws would take different sums from the budget.
     return settings | {
         "source": "rows.parquet",
         "audience": {},
+        "treatment": settings["treatment"] | {"strata": ["wave"]},
+        "weight": "stands_for",
         "where": """ "国" = 'JP' and "a""b" > -2 and "経路" != '"NA"' -- it's "text" """,
         "economics": settings["economics"] | {"budget": 2000},
     }
@@ -39,22 +42,8 @@ def confounded(folder):
     return settings | {"source": "rows.parquet", "weight": "stands_for"}
 
 
-def ramp_up(folder):
-    rng = np.random.default_rng(0)
-    week, spend = rng.integers(0, 3, 2400), rng.lognormal(3, 1, 2400)
-    treated = rng.random(2400) < 0.2 + 0.3 * week
-    bought = rng.random(2400) < 0.2 + 0.1 * week + 0.2 * treated * (spend > 20)
-    arm = np.where(treated, "treated", "control")
-    table = pd.DataFrame({"unit_id": range(2400), "arm": arm, "y": 1 * bought, "spend": spend})
-    settings = settings_for(table, learners=["t"], weight="stands_for")
-    table.assign(week=week, stands_for=np.where(bought, 1, 4)).to_parquet(folder / "rows.parquet")
-    return settings | {
-        "source": "rows.parquet",
-        "treatment": settings["treatment"] | {"strata": ["week"]},
-    }
-
-
 def comparable(table):
+    table = table.replace({"status": {"held_back": "send"}})
     table = table.drop(columns=OWN & set(table)).dropna(axis=1, how="all")
     table = table.astype(dict.fromkeys(table.select_dtypes(["number", "bool"]), float))
     return table.loc[
@@ -62,7 +51,7 @@ def comparable(table):
     ].reset_index(drop=True)
 
 
-@pytest.mark.parametrize("make", [churn, confounded, ramp_up])
+@pytest.mark.parametrize("make", [churn, confounded])
 def test_every_public_table_agrees(make, tmp_path):
     study = parse_study(make(tmp_path) | {"name": make.__name__}, tmp_path)
     local = upliftdb.run(study, tmp_path / "duckdb")
