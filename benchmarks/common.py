@@ -7,9 +7,15 @@ import time
 from pathlib import Path
 
 import pandas as pd
+from joblib import Parallel, delayed
 
 DATA = Path(os.environ.get("UPLIFT_DATA_DIR", "../shared/data"))
 WORK = Path("build/bench")
+
+
+def on_every_core(work, items):
+    """For benchmarks that count errors and time nothing."""
+    return Parallel(n_jobs=-1)(delayed(work)(item) for item in items)
 
 
 def timed(work):

@@ -4,14 +4,15 @@ python -m benchmarks.false_stops [STUDIES_OF_EACH_KIND]
 """
 
 import sys
-from collections import Counter
+from collections import ChainMap, Counter
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
 from benchmarks import replay
-from benchmarks.common import WORK, show
+from benchmarks.common import WORK, on_every_core, show
 
 FEATURES = ["age", "spend", "orders", "tier", "is_member"]
 
@@ -122,27 +123,29 @@ STUDIES = {
 }
 
 
+def count_stops(studies, name):
+    settings, kinds = STUDIES[name]
+    position, results = list(STUDIES).index(name), {}
+    first = simple(np.random.default_rng(0))
+    usual = replay.settings_for(first, features=FEATURES, outcomes=["y", "revenue"])
+    built = replay.build(usual | settings, WORK / f"false_stops_{position}", "+uplift__checks")
+    for kind, make in kinds.items():
+        runs = max(studies // 5, 1) if kind == "huge" else studies
+        stops = []
+        for seed in range(runs):
+            built.put_source(make(np.random.default_rng([position, len(results), seed])))
+            stops.append(set(built.table("uplift__checks").query("status == 'fail'").check_name))
+        by_check = Counter(check for checks in stops for check in checks)
+        results[f"{name}: {kind}"] = {
+            "studies": runs,
+            "stopped": sum(map(bool, stops)),
+            "by": ", ".join(f"{check} {n}" for check, n in by_check.items()),
+        }
+    return results
+
+
 def main(studies=35):
-    results = {}
-    for position, (name, (settings, kinds)) in enumerate(STUDIES.items()):
-        first = simple(np.random.default_rng(0))
-        usual = replay.settings_for(first, features=FEATURES, outcomes=["y", "revenue"])
-        folder = WORK / f"false_stops_{position}"
-        built = replay.build(usual | settings, folder, "+uplift__checks")
-        for kind, make in kinds.items():
-            runs = max(studies // 5, 1) if kind == "huge" else studies
-            stops = []
-            for seed in range(runs):
-                built.put_source(make(np.random.default_rng([len(results), seed])))
-                stops.append(
-                    set(built.table("uplift__checks").query("status == 'fail'").check_name)
-                )
-            by_check = Counter(check for checks in stops for check in checks)
-            results[f"{name}: {kind}"] = {
-                "studies": runs,
-                "stopped": sum(map(bool, stops)),
-                "by": ", ".join(f"{check} {n}" for check, n in by_check.items()),
-            }
+    results = dict(ChainMap(*on_every_core(partial(count_stops, studies), STUDIES)))
     table = pd.DataFrame.from_dict(results, orient="index")
     show("Clean studies that a check stopped", table)
     print(f"{table.stopped.sum()} of {table.studies.sum()} were stopped.")

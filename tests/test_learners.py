@@ -117,3 +117,12 @@ def test_20_controls_give_wide_intervals_and_a_warning(plain):
     ]
     headline = plain.table("uplift__effects").query("is_headline").iloc[0]
     assert headline.ci_upper - headline.ci_lower > 0.4
+
+
+def test_a_control_with_one_buyer_can_be_learned_from():
+    rng = np.random.default_rng(0)
+    x, treated = rng.normal(size=(600, 2)), np.arange(600) >= 60
+    y = treated * (rng.random(600) < 0.2) * rng.lognormal(3, 1, 600)
+    y[0] = 30
+    uplift = TLearner(randomized=True).fit(x, y, treated).predict(x)
+    assert uplift.mean() == pytest.approx(y[treated].mean() - 0.5, rel=0.3)

@@ -107,7 +107,8 @@ class Fitter:
             start = lasso.fit_lasso(link, inputs.terms, targets, weight, fold, recipe.eager)
         else:
             start = lasso.fit_intercepts(link, targets, weight, fold, inputs.terms.shape[1])
-        if not recipe.trees:
+        # LightGBM refuses amounts that are all 0, as a fold's are where a small arm has few buyers.
+        if not recipe.trees or (link == "log" and len(np.unique(fold[targets[0] > 0])) < 2):
             return Regressor(link, start, [], scale=scale)
 
         starts = [lasso.linear_score(inputs.terms, row) for row in start]
