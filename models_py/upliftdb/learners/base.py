@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from upliftdb.learners.columns import Columns
+from upliftdb.errors import StudyError
+from upliftdb.learners import arguments
+from upliftdb.learners.columns import Columns, as_table
 from upliftdb.learners.design import Design
-from upliftdb.learners.nuisance import PROPENSITY, Propensity
-from upliftdb.learners.regressor import Recipe
+from upliftdb.learners.links import link_for
+from upliftdb.learners.nuisance import PROPENSITY, QUICK, Propensity
+from upliftdb.learners.regressor import Fitter, Recipe
 from upliftdb.learners.sample import Inputs, Sample, by_fold, fitting_weights
-
-LEAST_ROWS_AN_ARM = 12
 
 
 @dataclass(frozen=True)
@@ -54,64 +54,122 @@ class Training:
             fitted if sample.weight @ np.log(given / constant.shares[sample.arm]) > 2 else constant
         )
 
+    def r_gain(self, uplift: np.ndarray, is_category: np.ndarray) -> float:
+        """The R loss (Nie and Wager 2021) of the best constant effect, less that of `uplift`."""
+        sample = self.sample(Design.fit(self.x, is_category), 4, slice(None))
+        pooled = Fitter(sample, 0).fit(QUICK, self.y, link=link_for(self.y))
+        outcome = self.y - by_fold(sample, pooled.predict)
+        treatment = self.arm - by_fold(sample, self.propensity(sample, 0, QUICK).predict)[:, 1]
+        constant = np.average(outcome / treatment, weights=self.weight * treatment**2)
+        gain = (outcome - constant * treatment) ** 2 - (outcome - uplift * treatment) ** 2
+        return float(np.average(gain, weights=self.weight))
+
 
 class Learner(BaseEstimator):
     random_state: int | None
     randomized: bool
+    control: Any
+
+    # With scikit-learn's metadata routing, a search passes these on without being asked.
+    __metadata_request__fit: ClassVar = dict.fromkeys(
+        ["treatment", "assignment_probability", "cluster", "sample_weight"], True
+    )
+    __metadata_request__score: ClassVar = dict.fromkeys(
+        ["treatment", "assignment_probability", "sample_weight"], True
+    )
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.target_tags.required = True
+        return tags
 
     def fit(
         self,
         X: Any,
         y: Any,
-        treatment: Any,
+        treatment: Any = None,
         *,
         assignment_probability: Any = None,
         cluster: Any = None,
         sample_weight: Any = None,
+        control: Any = None,
     ) -> Self:
-        """`treatment` is 0 for the control, and any other whole number for a treated arm.
+        """`treatment` has each row's arm, or else is y's second column. The control is 0, unless
+        `control` names it, here or in the constructor.
 
         `assignment_probability` is the known probability of the arm that each row got; without it
         the propensity is estimated, unless `randomized`. Rows of a `cluster` are held out together.
         `sample_weight` is the number of units that each row stands for.
         """
-        self.columns_ = Columns.fit(X)
-        x = self.columns_.matrix(X)
+        table = as_table(X)
+        rows = arguments.Rows.of(
+            table, y, treatment, assignment_probability, sample_weight, cluster
+        )
+        self.columns_ = Columns.fit(table)
+        x = self.columns_.matrix(table)
         self.n_features_in_ = x.shape[1]
         if self.columns_.names is not None:
             self.feature_names_in_ = np.array(self.columns_.names, object)
-        labels = _numbers("treatment", treatment, len(x))
-        found = np.sort(pd.unique(labels))
-        if not 2 <= len(found) <= 100 or found[0] != 0 or np.any(found % 1):
-            raise ValueError("treatment must be 0 for the control and 1, 2, ... for treated arms.")
-        self.arms_ = found[1:].astype(int)
-        arm = np.searchsorted(found, labels).astype(np.uint8)
-        del labels
-        counts = np.bincount(arm)
-        if counts.min() < LEAST_ROWS_AN_ARM:
-            raise ValueError(f"Each arm needs {LEAST_ROWS_AN_ARM} rows; one has {counts.min()}.")
-        weight: np.ndarray = np.broadcast_to(np.float32(1), len(x))
-        if assignment_probability is not None:
-            given = _numbers("assignment_probability", assignment_probability, len(x))
-            if given.min() <= 0 or given.max() >= 1:
-                raise ValueError("assignment_probability must be above 0 and below 1.")
-            weight = 1 / given
+        self.control_ = self.control if control is None else control
+        self.arms_ = arguments.treated_arms(rows.labels, self.control_)
+        arm = arguments.arm_numbers(rows.labels, self.control_, self.arms_)
+        arguments.refuse_small_arms(arm, rows.weight)
+        arguments.refuse_treatment_as_feature(x, arm, self.columns_.names)
+
         rng = np.random.default_rng(self.random_state)
-        key = _keys(arm, cluster, rng)
+        key = arguments.keys(arm, cluster, rng)
         is_randomized = self.randomized or assignment_probability is not None
-        if sample_weight is not None:
-            weight = weight * _weights(sample_weight, arm)
+        weight = rows.weight
         if sample_weight is not None or assignment_probability is not None:
             weight = fitting_weights(weight, arm, is_randomized)
-        y = _numbers("y", y, len(x))
-        training = Training(x, y, arm, key, weight, len(found), is_randomized)
-        self._fit(training.without_weightless_rows(), int(rng.integers(2**30)))
+        self.is_binary_ = link_for(rows.y) == "logit"
+        training = Training(x, rows.y, arm, key, weight, len(self.arms_) + 1, is_randomized)
+        try:
+            self._fit(training.without_weightless_rows(), int(rng.integers(2**30)))
+        except StudyError as error:
+            raise ValueError(str(error)) from None
         return self
 
     def predict(self, X: Any) -> np.ndarray:
         """Uplift by row; with several treated arms, a column for each of `arms_`."""
+        return self._shaped(self._predict(self._matrix(X)))
+
+    def score(
+        self,
+        X: Any,
+        y: Any,
+        treatment: Any = None,
+        *,
+        assignment_probability: Any = None,
+        sample_weight: Any = None,
+    ) -> float:
+        """How much better than a constant the uplift fits these rows, by the R loss. Higher is better.
+
+        The outcome and the propensity are modelled on these rows alone, in the same way for every
+        learner, so that scores can be compared.
+        """
+        x, table = self._matrix(X), as_table(X)
+        rows = arguments.Rows.of(table, y, treatment, assignment_probability, sample_weight)
+        arm = arguments.arm_numbers(rows.labels, self.control_, self.arms_)
+        uplift, gains = self.predict(table).reshape(len(x), -1), []
+        is_randomized = self.randomized or assignment_probability is not None
+        for treated in range(1, len(self.arms_) + 1):
+            pair = np.isin(arm, [0, treated])
+            given = (arm[pair] > 0).astype(np.uint8)
+            if len(set(given)) < 2:
+                raise ValueError("To be scored, the rows must hold every arm.")
+            key = arguments.keys(given, None, np.random.default_rng(0))
+            weight = fitting_weights(rows.weight[pair], given, is_randomized)
+            judged = Training(x[pair], rows.y[pair], given, key, weight, 2, is_randomized)
+            gains.append(judged.r_gain(uplift[pair, treated - 1], self.columns_.is_category))
+        return float(np.mean(gains))
+
+    def _matrix(self, features: Any) -> np.ndarray:
         check_is_fitted(self)
-        uplift = self._predict(self.columns_.matrix(X))
+        return self.columns_.matrix(features, type(self).__name__)
+
+    def _shaped(self, uplift: np.ndarray) -> np.ndarray:
+        uplift = uplift.clip(-1, 1) if self.is_binary_ else uplift
         return uplift[:, 0] if len(self.arms_) == 1 else uplift
 
     def _fit(self, training: Training, seed: int) -> None:
@@ -119,41 +177,3 @@ class Learner(BaseEstimator):
 
     def _predict(self, x: np.ndarray) -> np.ndarray:
         raise NotImplementedError
-
-
-def _numbers(name: str, values: Any, rows: int) -> np.ndarray:
-    try:
-        numbers = np.asarray(values, np.float64)
-    except (TypeError, ValueError):
-        raise ValueError(f"{name} must hold numbers.") from None
-    if numbers.shape != (rows,):
-        raise ValueError(f"{name} must have a value for each of X's {rows} rows.")
-    if not np.isfinite(numbers).all():
-        raise ValueError(f"{name} holds a missing or infinite value; drop those rows.")
-    return numbers
-
-
-def _weights(values: Any, arm: np.ndarray) -> np.ndarray:
-    weights = _numbers("sample_weight", values, len(arm))
-    if weights.min() < 0 or np.bincount(arm, weights > 0).min() < LEAST_ROWS_AN_ARM:
-        raise ValueError(
-            f"sample_weight must not be negative, and each arm needs {LEAST_ROWS_AN_ARM} rows "
-            "whose weight is not zero."
-        )
-    return weights
-
-
-def _keys(arm: np.ndarray, cluster: Any, rng: np.random.Generator) -> np.ndarray:
-    """Shuffled numbers, consecutive within an arm so that its rows spread evenly over folds."""
-    if cluster is not None:
-        codes, names = pd.factorize(pd.Series(cluster))
-        if len(codes) != len(arm):
-            raise ValueError(f"cluster must have a value for each of X's {len(arm)} rows.")
-        alone = codes < 0
-        codes[alone] = len(names) + np.arange(alone.sum())
-        return rng.permutation(codes.max() + 1)[codes]
-    key, start = np.empty(len(arm), np.int64), 0
-    for value, count in enumerate(np.bincount(arm)):
-        key[arm == value] = start + rng.permutation(count)
-        start += count
-    return key

@@ -1,67 +1,128 @@
-"""A DataFrame or an array as the numeric matrix that learners take."""
+"""A DataFrame, an array or a sparse matrix as the numeric matrix that learners take."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 import pandas as pd
+from scipy import sparse
+from sklearn.utils import check_array
 
 from upliftdb.errors import listing
+
+# What pandas finds in a column of objects, and how it is learned from. The rest are categories.
+_KINDS = {
+    **dict.fromkeys(
+        ["boolean", "integer", "floating", "mixed-integer-float", "decimal", "empty"], "number"
+    ),
+    **dict.fromkeys(["date", "datetime", "datetime64"], "date"),
+    **dict.fromkeys(["timedelta", "timedelta64"], "span"),
+}
+
+
+def as_table(features: Any) -> pd.DataFrame | np.ndarray:
+    """Any kind of DataFrame as a pandas one, and anything else as an array of floats."""
+    if not isinstance(features, pd.DataFrame):
+        frame = nw.from_native(features, pass_through=True, eager_only=True)
+        features = frame.to_pandas() if isinstance(frame, nw.DataFrame) else features
+    if isinstance(features, pd.DataFrame):
+        if not features.columns.is_unique or not features.shape[1]:
+            raise ValueError("X must have columns, each with a name of its own.")
+        return features
+    x = check_array(
+        features,
+        accept_sparse=["csr"],
+        dtype=[np.float64, np.float32],
+        ensure_all_finite="allow-nan",
+        input_name="X",
+    )
+    return x.toarray() if sparse.issparse(x) else x
 
 
 @dataclass(frozen=True)
 class Columns:
-    """Remembers the columns of the training input, and the levels of those that are categories."""
+    """Remembers the columns of the training input, their kinds, and the levels of categories."""
 
     names: list[Any] | None
+    kinds: list[str]
     levels: dict[int, pd.Index]
-    width: int
 
     @classmethod
-    def fit(cls, features: Any) -> Columns:
-        if np.ndim(features) != 2 or 0 in np.shape(features):
-            raise ValueError(f"X must have rows and columns; its shape is {np.shape(features)}.")
+    def fit(cls, features: pd.DataFrame | np.ndarray) -> Columns:
         if not isinstance(features, pd.DataFrame):
-            return cls(None, {}, np.shape(features)[1])
-        levels = {}
-        for position, (_, column) in enumerate(features.items()):
-            if column.dtype.kind not in "biufM":
-                counts = column.astype("string").value_counts().sort_index()
-                levels[position] = counts.sort_values(ascending=False, kind="stable").index[:1000]
-        return cls(list(features.columns), levels, features.shape[1])
+            return cls(None, ["number"] * features.shape[1], {})
+        kinds, levels = [_kind(column) for _, column in features.items()], {}
+        for position in np.flatnonzero(np.array(kinds) == "category").tolist():
+            counts = _labels(features.iloc[:, position]).value_counts().sort_index()
+            levels[position] = counts.sort_values(ascending=False, kind="stable").index[:1000]
+        return cls(list(features.columns), kinds, levels)
 
     @property
     def is_category(self) -> np.ndarray:
-        return np.isin(np.arange(self.width), list(self.levels))
+        return np.array(self.kinds) == "category"
 
-    def matrix(self, features: Any) -> np.ndarray:
+    def matrix(self, features: Any, model: str = "the model") -> np.ndarray:
+        features = as_table(features)
         if self.names is not None and isinstance(features, pd.DataFrame):
             if missing := [str(name) for name in self.names if name not in features]:
                 raise ValueError(f"X lacks the columns {listing(missing)}.")
             features = features[self.names]
-            if self.levels or not all(
-                dtype in (np.float32, np.float64) for dtype in features.dtypes
-            ):
-                columns = enumerate(features.items())
-                features = np.column_stack([self._numbers(at, each) for at, (_, each) in columns])
-        elif self.levels:
-            raise ValueError("The model was fitted on a DataFrame with categories; pass one.")
-        x = np.asarray(features)
-        x = x if x.dtype.kind == "f" else x.astype(np.float64)
-        if x.ndim != 2 or x.shape[1] != self.width:
-            raise ValueError(f"X must have {self.width} columns; its shape is {x.shape}.")
+        elif set(self.kinds) != {"number"}:
+            raise ValueError(
+                "The model was fitted on a DataFrame with categories or dates; pass one."
+            )
+        if features.shape[1] != len(self.kinds):
+            raise ValueError(
+                f"X has {features.shape[1]} features, but {model} is expecting "
+                f"{len(self.kinds)} features as input."
+            )
+        if isinstance(features, np.ndarray):
+            return features
+        if (
+            set(self.kinds) == {"number"}
+            and features.dtypes.isin([np.dtype("f4"), np.dtype("f8")]).all()
+        ):
+            x = features.to_numpy()
+        else:
+            x = np.column_stack(
+                [self._numbers(at, c) for at, (_, c) in enumerate(features.items())]
+            )
         if x.size and np.isinf([np.fmin.reduce(x, None), np.fmax.reduce(x, None)]).any():
             raise ValueError("X holds an infinite value; use NaN for a missing one.")
         return x
 
     def _numbers(self, position: int, column: pd.Series) -> np.ndarray:
-        if position in self.levels:
-            codes = self.levels[position].get_indexer(pd.Index(column.astype("string")))
+        kind = self.kinds[position]
+        if kind == "category":
+            codes = self.levels[position].get_indexer(pd.Index(_labels(column)))
             return np.where(codes < 0, np.nan, codes)
-        if column.dtype.kind == "M":
-            column = (
-                pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
-            ).dt.total_seconds()
+        if column.isna().all():
+            return np.full(len(column), np.nan)
+        if (
+            found := _kind(column.astype(object) if column.dtype == "category" else column)
+        ) != kind:
+            raise ValueError(f"Column '{column.name}' was a {kind} in training, and is a {found}.")
+        if kind == "date":
+            column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
+        if kind != "number":
+            column = pd.to_timedelta(column).dt.total_seconds()
         return column.to_numpy(np.float64, na_value=np.nan)
+
+
+def _kind(column: pd.Series) -> str:
+    if column.dtype.kind in "biuf":
+        return "number"
+    if isinstance(column.dtype, pd.CategoricalDtype | pd.StringDtype):
+        return "category"
+    return _KINDS.get(pd.api.types.infer_dtype(column.dropna().astype(object)), "category")
+
+
+def _labels(column: pd.Series) -> pd.Series:
+    """One gap turns a column of integers into floats, and 1.0 is still the level 1."""
+    codes, values = pd.factorize(column)
+    labels = pd.Series(list(map(str, values)), dtype="string")
+    labels = labels.str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
+    return pd.Series(labels.array.take(codes, allow_fill=True))

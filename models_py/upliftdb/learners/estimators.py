@@ -7,9 +7,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from upliftdb.errors import listing
 from upliftdb.learners.base import Learner, Training
 from upliftdb.learners.design import Design
-from upliftdb.learners.model import Settings, UpliftModel
+from upliftdb.learners.lightgbm_internals import refuse_unknown
+from upliftdb.learners.model import LEARNERS, Settings, UpliftModel
 from upliftdb.learners.sample import NEW, batches, by_fold, fold_count
 
 
@@ -23,15 +25,25 @@ class MetaLearner(Learner):
         lightgbm: dict[str, Any] | None = None,
         randomized: bool = False,
         random_state: int | None = 42,
+        control: Any = 0,
     ) -> None:
         self.lightgbm = lightgbm
         self.randomized = randomized
         self.random_state = random_state
+        self.control = control
 
     def _names(self) -> Sequence[str]:
         return [self.name]
 
     def _fit(self, training: Training, seed: int) -> None:
+        names = self._names()
+        if isinstance(names, str) or not names or not set(names) <= set(LEARNERS):
+            raise ValueError(
+                f"learners must be a list of some of {listing(LEARNERS)}, not {names!r}."
+            )
+        if self.lightgbm is not None and not isinstance(self.lightgbm, dict):
+            raise ValueError(f"lightgbm must be a dict of settings, not {self.lightgbm!r}.")
+        refuse_unknown(self.lightgbm or {})
         self.design_ = Design.fit(training.x, self.columns_.is_category)
         sample = training.sample(self.design_, fold_count(len(training.x)), slice(None))
         self.propensity_ = training.propensity(sample, seed)
@@ -104,8 +116,9 @@ class LearnerSet(MetaLearner):
         lightgbm: dict[str, Any] | None = None,
         randomized: bool = False,
         random_state: int | None = 42,
+        control: Any = 0,
     ) -> None:
-        super().__init__(lightgbm, randomized, random_state)
+        super().__init__(lightgbm, randomized, random_state, control)
         self.learners = learners
 
     def _names(self) -> Sequence[str]:
@@ -113,5 +126,5 @@ class LearnerSet(MetaLearner):
 
     def predict_all(self, X: Any) -> dict[str, np.ndarray]:
         """What `predict` would give for each learner, by name."""
-        scores = self._scores(self.columns_.matrix(X), self.learners)
-        return {name: s[:, 0] if len(self.arms_) == 1 else s for name, s in scores.items()}
+        scores = self._scores(self._matrix(X), self.learners)
+        return {name: self._shaped(each) for name, each in scores.items()}

@@ -146,7 +146,9 @@ def class_transform(pair: Pair, link: links.Link) -> Direct:
     # The target is so noisy that early stopping alone would often leave no ranking at all.
     recipe = Recipe(linear=False, trees=replace(_SMALL_TREES, least_rounds=10))
     if link != "logit":
-        target = np.where(pair.treated, pair.y, -pair.y) * pair.inverse_probability
+        # The outcome's level would only add noise.
+        y = pair.y - np.average(pair.y, weights=pair.fitter.sample.weight)
+        target = np.where(pair.treated, y, -y) * pair.inverse_probability
         return Direct(pair.fitter.fit(recipe, target))
     excess = pair.fitter.sample.weight @ (2 * pair.treated - 1)
     is_even = np.ptp(pair.comparison.propensity) == 0 and abs(excess) <= 1 + 1e-6

@@ -20,6 +20,7 @@ from upliftdb.learners.stack import Residuals, Stack, fit_stack
 from upliftdb.learners.trees import CalibratedForest, SingleTree, TreeData, readable_shape
 
 _IN_STACK = ("s", "t", "x", "r", "dr", "forest")
+LEARNERS = ("auto", *_IN_STACK, "class_transform", "tree", "response")
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,8 @@ class UpliftModel:
         scorer = _Scorer(self, inputs, fold, key, probability, means)
         arms = range(1, means.mu.shape[1])
         scores = {n: np.column_stack([scorer.score(n, arm) for arm in arms]) for n in learners}
+        if self.outcome.link == "logit":
+            scores = {name: each.clip(-1, 1) for name, each in scores.items()}
         leaf = None
         if self.tree and "tree" in learners:
             tree = self.tree.members[-1]
@@ -190,8 +193,7 @@ class _Scorer:
         if name == "auto":
             stack = model.stacks[arm - 1]
             parts = {part: self.score(part, arm) for part in stack.weights}
-            uplift = stack.predict(parts, self.fold, len(self.key))
-            return uplift.clip(-1, 1) if model.outcome.link == "logit" else uplift
+            return stack.predict(parts, self.fold, len(self.key))
         if name == "forest" and model.forest:
             every_arm = model.forest.predict(
                 model.forest.forest.bins.apply(self.inputs.x), self.key

@@ -14,6 +14,7 @@ from upliftdb.learners.serialisation import storable
 
 OUTCOME = Recipe(linear=True, trees=Trees(leaves=10, rate=0.08, leaf_share=0.004), bends=True)
 PROPENSITY = Recipe(linear=True, trees=Trees(leaves=6, rate=0.08, leaf_share=0.01), bends=True)
+QUICK = Recipe(True, Trees(leaves=8, rate=0.2, leaf_share=0.01, most_rounds=40), bends=True)
 
 
 @storable("Propensity")

@@ -7,7 +7,7 @@ observational data.
 from __future__ import annotations
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import lightgbm
@@ -40,6 +40,7 @@ class Regressor:
     bends: bool = False
     has_full_member: bool = False
     scale: float = 1.0
+    offset: float = 0.0
 
     @functools.cached_property
     def _boosters(self) -> list[lightgbm.Booster]:
@@ -58,7 +59,7 @@ class Regressor:
             raw = raw + self._boosters[member].predict(
                 x, raw_score=True, num_threads=thread_count()
             )
-        return links.to_mean(self.link, raw) * self.scale
+        return links.to_mean(self.link, raw) * self.scale + self.offset
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,10 @@ class Fitter:
             level = np.zeros((self.sample.n_folds, inputs.terms.shape[1] + 1))
             level[:, 0] = np.average(targets[0], weights=weight)
             return Regressor("identity", level, [])
+        # LightGBM's labels have seven digits, which a high level would use up.
+        mean = float(targets[0].mean())
+        if link == "identity" and abs(mean) > 20 * targets[0].std():
+            return replace(self.fit(recipe, [t - mean for t in targets], precision), offset=mean)
         if self.given is not None and recipe.trees:
             return self._fit_as_given(targets, weight, "logit" if link == "logit" else "identity")
 

@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 
 from upliftdb.learners.base import Learner, Training
-from upliftdb.learners.boosting import Trees
 from upliftdb.learners.design import Design
 from upliftdb.learners.forest.binning import Bins
 from upliftdb.learners.forest.ensemble import Shape
 from upliftdb.learners.forest.splitting import CRITERIA
 from upliftdb.learners.links import link_for
-from upliftdb.learners.regressor import Fitter, Recipe
+from upliftdb.learners.nuisance import QUICK
+from upliftdb.learners.regressor import Fitter
 from upliftdb.learners.sample import NEW, batches
 from upliftdb.learners.trees import CalibratedForest, SingleTree, TreeData, readable_shape
 
 # With no study to share its models, the trees are centred by quick ones, fitted on a sample.
-_QUICK = Recipe(True, Trees(leaves=8, rate=0.2, leaf_share=0.01, most_rounds=40), bends=True)
 _QUICK_ROWS = 30_000
 
 
@@ -40,8 +41,8 @@ class _TreeLearner(Learner):
         sample = training.sample(design, 2 if len(x) > 10_000 else 6, chosen)
         thinning = counts / np.bincount(sample.arm)
         y = training.y[chosen]
-        pooled = Fitter(sample, seed).fit(_QUICK, y, thinning[sample.arm], link_for(y))
-        propensity = training.propensity(sample, seed, _QUICK)
+        pooled = Fitter(sample, seed).fit(QUICK, y, thinning[sample.arm], link_for(y))
+        propensity = training.propensity(sample, seed, QUICK)
 
         expected = np.empty(len(x))
         sizes = np.bincount(arm, training.weight)
@@ -78,6 +79,7 @@ class UpliftForest(_TreeLearner):
         random_state: int | None = 42,
         randomized: bool = False,
         oob_score: bool = False,
+        control: Any = 0,
     ) -> None:
         self.n_estimators = n_estimators
         self.max_depth = max_depth
@@ -88,17 +90,20 @@ class UpliftForest(_TreeLearner):
         self.random_state = random_state
         self.randomized = randomized
         self.oob_score = oob_score
+        self.control = control
 
     def _fit(self, training: Training, seed: int) -> None:
         sizes = self.n_estimators, self.max_depth, self.min_samples_leaf
-        if any(size is not None and size < 1 for size in sizes):
-            raise ValueError("n_estimators, max_depth and min_samples_leaf must be at least 1.")
+        _refuse_bad_sizes(self.n_estimators or 0, *sizes[1:])
+        share = self.max_features
+        if share not in (None, "sqrt", "log2") and not (isinstance(share, Real) and share > 0):
+            raise ValueError(f"max_features is a count, a share, 'sqrt' or None, not {share!r}.")
         data = self._tree_data(training, seed)
         shape = Shape(*sizes, self.max_features, self.criterion)
         self.model_ = CalibratedForest.fit(data, shape, seed, self.n_jobs)
         if self.oob_score:
             scores = self.model_.predict(data.binned, data.key, self.n_jobs)
-            self.oob_prediction_ = scores[:, 0] if len(self.arms_) == 1 else scores
+            self.oob_prediction_ = self._shaped(scores)
 
     def _predict(self, x: np.ndarray) -> np.ndarray:
         binned = self.model_.forest.bins.apply(x, self.n_jobs)
@@ -116,6 +121,7 @@ class UpliftTree(_TreeLearner):
         n_jobs: int | None = None,
         random_state: int | None = 42,
         randomized: bool = False,
+        control: Any = 0,
     ) -> None:
         self.max_depth = max_depth
         self.min_samples_leaf = min_samples_leaf
@@ -123,8 +129,10 @@ class UpliftTree(_TreeLearner):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.randomized = randomized
+        self.control = control
 
     def _fit(self, training: Training, seed: int) -> None:
+        _refuse_bad_sizes(self.max_depth, self.min_samples_leaf)
         shape = readable_shape(len(training.x), self.criterion)
         least = self.min_samples_leaf or shape.min_samples_leaf
         shape = replace(shape, max_depth=self.max_depth, min_samples_leaf=least)
@@ -132,3 +140,12 @@ class UpliftTree(_TreeLearner):
 
     def _predict(self, x: np.ndarray) -> np.ndarray:
         return self.model_.predict(self.model_.members[-1].bins.apply(x, self.n_jobs), NEW)
+
+
+def _refuse_bad_sizes(*sizes: Any) -> None:
+    if any(
+        size is not None and not (isinstance(size, Integral) and int(size) >= 1) for size in sizes
+    ):
+        raise ValueError(
+            "n_estimators, max_depth and min_samples_leaf must be whole and at least 1."
+        )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self, get_args
@@ -9,7 +10,6 @@ from typing import Annotated, Any, Literal, Self, get_args
 import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from upliftdb.errors import suggestion
 from upliftdb.study.sections import (
     Audience,
     Checks,
@@ -87,11 +87,10 @@ class Study(Section):
     def _typed_settings(cls, settings: dict[str, Any] | None) -> dict[str, Any] | None:
         """The study file is read as text, and LightGBM's settings have no schema to type them."""
         if settings:
-            _refuse_unknown_lightgbm(settings)
-        return settings and {
-            key: yaml.safe_load(value) if isinstance(value, str) else value
-            for key, value in settings.items()
-        }
+            from upliftdb.learners.lightgbm_internals import refuse_unknown
+
+            refuse_unknown(settings)
+        return settings and {key: _typed(value) for key, value in settings.items()}
 
     @model_validator(mode="after")
     def _roles_do_not_clash(self) -> Self:
@@ -170,19 +169,14 @@ class Study(Section):
         return identifiers([self.where or "", self.audience.eligible or "", *self.derive.values()])
 
 
-def _refuse_unknown_lightgbm(settings: Iterable[str]) -> None:
-    """LightGBM itself ignores a setting that it does not know."""
-    from upliftdb.learners.lightgbm_internals import setting_names
-
-    aliases = setting_names()
-    known = [name for names in aliases.values() for name in names]
-    for name in settings:
-        if name in aliases["objective"]:
-            raise ValueError(f"remove '{name}'; each model's target decides its objective")
-        if name not in known:
-            raise ValueError(
-                f"LightGBM has no setting '{name}'.{suggestion(name, known)}".rstrip(".?")
-            )
+def _typed(value: Any) -> Any:
+    """YAML alone would read 031 as octal, and 1e-3 as text."""
+    if not isinstance(value, str):
+        return value
+    for kind in (int, float):
+        with contextlib.suppress(ValueError):
+            return kind(value)
+    return yaml.safe_load(value)
 
 
 def identifiers(expressions: Iterable[str]) -> list[str]:
