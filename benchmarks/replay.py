@@ -70,7 +70,9 @@ class Replay:
     def put_source(self, table):
         """Other rows of the same kind. Bands and one-hot columns stay those of the first rows."""
         numbers = np.arange(len(table)) + 1
-        table = table.assign(_uplift_row=numbers, _uplift_line=numbers, _uplift_decimal=".")
+        table = table.assign(
+            _uplift_row=numbers, _uplift_line=numbers, _uplift_decimal=".", _uplift_note="Replayed."
+        )
         self.put("stg_uplift__source", table[list(self.query("from stg_uplift__source limit 0"))])
 
     def set_seed(self, old, new):

@@ -16,7 +16,14 @@ def pytest_configure(config):
 
 
 # These need no more than the one small study that `plain` builds.
-FAST = ("test_checks", "test_loading", "test_matching", "test_metrics", "test_study_file")
+FAST = (
+    "test_checks",
+    "test_loading",
+    "test_matching",
+    "test_metrics",
+    "test_misreads",
+    "test_study_file",
+)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -19,7 +19,7 @@ def read(names=("id", "arm", "spend"), **source):
 
 
 def cells(table):
-    return table.iloc[:, :-3].to_numpy().tolist()
+    return table.iloc[:, :-4].to_numpy().tolist()
 
 
 @pytest.mark.parametrize(

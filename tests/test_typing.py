@@ -88,10 +88,10 @@ def test_late_decimals_countries_labels_and_a_total_row(tmp_path):
     units = built.table("uplift__units")
     assert units.late.max() == 2.6 and units.arm.nunique() == 2
     assert set(units.country) == {"NA", "JP"} and set(units.band) == {"18_24", "25_34"}
-    assert built.table("uplift__row_counts").groupby("reason").n.sum().to_dict() == {
-        "no treatment": 1,
-        "used": 100_002,
-    }
+    assert built.table("uplift__row_counts").n.sum() == 100_002
+    assert (
+        "totals (1)" in built.query("select max(_uplift_note) from stg_uplift__source").iloc[0, 0]
+    )
     assert built.table("int_uplift__input_findings").empty
 
 
@@ -130,6 +130,28 @@ def test_ambiguous_and_stray_values_get_a_message(tmp_path):
     settings = study(source, "arm", "control", ["y"], ["price", "day", "age"])
     units = replay.build(settings, tmp_path, "+uplift__units").table("uplift__units")
     assert (units.price[0], units.day[0].month, units.age.count()) == (1234, 4, ROWS - 1)
+
+
+def test_the_other_columns_settle_a_decimal_mark_and_the_checks_say_so(tmp_path):
+    table = base().assign(y=["617", "1.410", "1.410", "617"] * (ROWS // 4), basket="1816,84")
+    built = build(table, tmp_path, "+uplift__checks")
+    assert set(built.table("stg_uplift__rows").y0) == {617, 1410}
+    assert built.table("uplift__checks").set_index("check_name").message["source"] == (
+        "Read 400 rows from a.csv, as utf-8 text with commas between cells. "
+        "The decimal mark is a comma."
+    )
+
+
+def test_unsettled_thousands_odd_signs_and_a_subtotal_get_a_message(tmp_path):
+    table = base().assign(
+        price=["617", "1.410"] * (ROWS // 2), past=[f"{n}‰~" for n in range(ROWS)]
+    )
+    table.loc[ROWS] = ["mail", table.y[table.arm == "mail"].sum(), "617", "1‰~"]
+    built = build(table, tmp_path, "+int_uplift__input_findings")
+    messages = "\n".join(built.table("int_uplift__input_findings").message)
+    assert "'price', '1.410' could be a decimal or thousands" in messages
+    assert "'past' holds numbers with an unknown sign" in messages
+    assert "Row 402 looks like a total" in messages
 
 
 def test_bad_sql_is_explained(tmp_path):

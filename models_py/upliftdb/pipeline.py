@@ -12,18 +12,18 @@ from upliftdb.engines.database import can_hold_database, connect, memory_limit, 
 from upliftdb.engines.dbt_runner import Progress
 from upliftdb.engines.workspace import workspace
 from upliftdb.errors import StudyError, raise_findings
-from upliftdb.loading import open_source
+from upliftdb.loading import frames, open_source
+from upliftdb.loading.files import matches
 from upliftdb.loading.header import Wanted
-from upliftdb.loading.stored import write_frame
 from upliftdb.results import exports, store
 from upliftdb.results.migrations import in_current_format
 from upliftdb.results.publishing import publish, refuse_to_overwrite
 from upliftdb.results.reader import Results
 from upliftdb.study.file import parse_study, read_study
 from upliftdb.study.schema import Study
+from upliftdb.study.sections import Source
 
 StudyLike = str | os.PathLike[str] | Mapping[str, Any] | Study
-_FRAME_FILE = "DataFrame.parquet"
 
 
 def run(
@@ -35,19 +35,18 @@ def run(
     """Run a study and publish its results in `out`, by default `build/<name>`.
 
     `study` is the path of a study file, or a dict of the same settings, whose `source` may be a
-    DataFrame. A bad study, bad input or a failed check raises StudyError, and leaves earlier
-    results as they were.
+    DataFrame of pandas, Polars or Arrow. A bad study, bad input or a failed check raises
+    StudyError, and leaves earlier results as they were.
     """
     settings, frame = resolve(study)
     folder = output_folder(settings, out)
     if frame is None:
         _check_header(settings)
-    refuse_to_overwrite(folder, [settings.source.file] if frame is None else [])
+    refuse_to_overwrite(folder, source_paths(settings.source) if frame is None else [])
 
     with workspace(folder) as scratch:
         if frame is not None:
-            settings.source.path = scratch / _FRAME_FILE
-            write_frame(frame, settings.source.path)
+            settings.source.path = frames.write_frame(frame, settings, scratch)
             _check_header(settings)
         build = scratch / "build.duckdb"
         nodes, limit = _build(settings, build, progress)
@@ -55,8 +54,7 @@ def run(
         dbt_runner.raise_failure(nodes)
         if progress:
             progress("publish")
-        publish(build, nodes, folder, limit)
-    return Results(folder)
+        return Results(folder, kept_list=publish(build, nodes, folder, limit))
 
 
 def run_dbt(study: Study, out: Path | None, arguments: list[str]) -> bool:
@@ -71,8 +69,8 @@ def run_dbt(study: Study, out: Path | None, arguments: list[str]) -> bool:
     return bool(outcome.success)
 
 
-def export(out: Path) -> None:
-    """Make the report, the send list and the Parquet files again from results.duckdb."""
+def export(out: Path) -> Path | None:
+    """Make the files beside results.duckdb again. Gives the new name of a list that this replaced."""
     results = Results(out)
     if not results.database.exists():
         raise StudyError(f"There are no results in {out}.")
@@ -81,7 +79,7 @@ def export(out: Path) -> None:
         exports.write(
             results, scratch, memory_limit(len(results.query("from uplift__units limit 0").columns))
         )
-        exports.move_into_place(scratch, out)
+        return exports.move_into_place(scratch, out)
 
 
 def resolve(study: StudyLike) -> tuple[Study, Any]:
@@ -90,9 +88,14 @@ def resolve(study: StudyLike) -> tuple[Study, Any]:
         return study, None
     if not isinstance(study, Mapping):
         return read_study(Path(study)), None
-    if hasattr(study.get("source"), "to_parquet"):
-        return parse_study({**study, "source": _FRAME_FILE}, Path.cwd()), study["source"]
+    if frames.is_frame(study.get("source")):
+        return parse_study({**study, "source": frames.FILE}, Path.cwd()), study["source"]
     return parse_study(study, Path.cwd()), None
+
+
+def source_paths(source: Source) -> list[Path]:
+    """The files and folders that a source reads."""
+    return [path for place in source.places for path in matches(place) or [place]]
 
 
 def output_folder(study: Study, out: str | os.PathLike[str] | None) -> Path:
@@ -106,7 +109,8 @@ def output_folder(study: Study, out: str | os.PathLike[str] | None) -> Path:
 
 def _build(study: Study, build: Path, progress: Progress | None) -> tuple[list[Any], str]:
     """The result of each node, and the memory limit that served. Not every query can spill."""
-    limits = (memory_limit(len(study.columns()), study.source.file, times) for times in (1, 4))
+    sources = source_paths(study.source)
+    limits = (memory_limit(len(study.columns()), sources, times) for times in (1, 4))
     for limit in dict.fromkeys(limits):
         build.unlink(missing_ok=True)
         env = profile_variables(limit, len(study.columns()))

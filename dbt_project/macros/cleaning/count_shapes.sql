@@ -1,5 +1,7 @@
 {#- For each of `names` (text columns of `source`), how many cells have each shape. -#}
 {% macro count_shapes(source, names, study) %}
+    {#- What a currency sign becomes in the wrong encoding. -#}
+    {%- set sign = '(?:\\\\|[^ -~][^\\d]{0,2})' -%}
     {%- set cells = [] -%}
     {%- for name in names %}{% do cells.append('trim(' ~ uplift.quote(name) ~ ')') %}{% endfor -%}
     with
@@ -70,6 +72,7 @@
             when fits_dmy and fits_mdy then 'dmy_or_mdy'
             when fits_dmy then 'dmy'
             when fits_mdy then 'mdy'
+            when {{ uplift.matches('cell', '^-?\\d[\\d.,]* ?' ~ sign ~ '$|^' ~ sign ~ ' ?-?\\d[\\d.,]*$') }} then 'odd_sign'
             else 'word'
         end as shape
     from tried

@@ -12,7 +12,8 @@
 {% macro bare_number(text) -%}
     {%- set narrow = 'translate(' ~ text ~ ", '０１２３４５６７８９．，－−＋％’\u00a0\u202f', "
         ~ uplift.literal("0123456789.,--+%'  ") ~ ')' -%}
-    {%- set signs = '(?:(?:US|R|A|C)?\\$|[€£¥￥₹₩₽₺円元]|USD|EUR|GBP|JPY|CHF|CNY)' -%}
+    {%- set signs = '(?:(?:US|R|A|C)?\\$|[€£¥￥₹₩₽₺円元원]|zł|Kč|kr'
+        ~ '|USD|EUR|GBP|JPY|CHF|CNY|CAD|AUD|INR|BRL|SEK|NOK|DKK|PLN)' -%}
     {%- set unsigned = uplift.replace_all(narrow, ' ?' ~ signs ~ ' ?| ?%$') -%}
     case
         when {{ unsigned }} like '(%)' then '-' || {{ uplift.replace_all(unsigned, '^\\(|\\)$') }}

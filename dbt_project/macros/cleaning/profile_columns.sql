@@ -1,5 +1,5 @@
 {#- How to read each column of `source` that the study types (upliftdb.study.plan has the readings).
-    For new rows, `trained` is the training data's profile: its kinds hold, and it breaks ties. -#}
+    For new rows, `trained` is the training data's profile: its kinds hold. -#}
 {% macro profile_columns(source, study, trained=none) %}
     {%- set names, columns = [], [] -%}
     {%- set kinds = uplift.column_kinds(source, keep_case=true) -%}
@@ -25,14 +25,21 @@
             stored_kind,
             {%- for shape in [
                 'bit', 'whole', 'code', 'amount', 'dot', 'comma', 'dot_or_thousand', 'comma_or_thousand',
-                'truth', 'date', 'dmy', 'mdy', 'dmy_or_mdy',
+                'truth', 'date', 'dmy', 'mdy', 'dmy_or_mdy', 'odd_sign',
             ] %}
             sum(case when shape = '{{ shape }}' then n else 0 end) as n_{{ shape }},
             {%- endfor %}
             sum(case when shape != 'missing' then n else 0 end) as n_known,
             sum(case when is_plain then n else 0 end) as n_plain,
-            min(cell) filter (where shape like '%or%' and shape != 'word') as example,
-            min(cell) filter (where shape = 'word') as word
+            max(cell) filter (where shape like '%_or_%' and shape != 'word') as example,
+            min(cell) filter (where shape = 'word') as word,
+            count(*) filter (where shape = 'odd_sign') as n_odd_values,
+            min(cell) filter (where shape = 'odd_sign') as odd_example,
+            coalesce(bool_or(
+                shape = 'dmy_or_mdy'
+                and try_cast({{ uplift.extract_group('cell', '^(\\d+)') }} as int)
+                != try_cast({{ uplift.extract_group('cell', '^\\d+\\D(\\d+)') }} as int)
+            ), false) as order_matters
         from wanted
         left join shapes using (column_id)
         group by column_name, reading, stored_kind
@@ -46,8 +53,8 @@
             n_date + n_dmy + n_mdy + n_dmy_or_mdy as n_dates,
             -- The share of values that must fit a type for the column to take it.
             case when reading in ('lossless', 'kept') then n_known else floor(n_known / 2) + 1 end as needed,
-            sum(case when 2 * (n_dot + n_comma) > n_known then sign(n_dot - n_comma) else 0 end) over ()
-                as dot_elsewhere,
+            bool_or(2 * (n_dot + n_dot_or_thousand + n_whole + n_bit) > n_known and n_dot > n_comma) over () as has_dots,
+            bool_or(2 * (n_comma + n_comma_or_thousand + n_whole + n_bit) > n_known and n_comma > n_dot) over () as has_commas,
             sum(sign(n_dmy - n_mdy)) over () as dmy_elsewhere
         from counts
     ),
@@ -72,13 +79,17 @@
             coalesce({{ uplift.literal(study.source.decimal) }}, case
                 when n_dot != n_comma then case when n_dot > n_comma then '.' else ',' end
                 when n_dot_or_thousand + n_comma_or_thousand = 0 then '.'
-                when n_comma_or_thousand = 0 and format.decimal_mark = '.' then '.'
-                when dot_elsewhere != 0 then case when dot_elsewhere > 0 then '.' else ',' end
+                when has_commas != has_dots then case when has_dots then '.' else ',' end
+                -- A program that writes 1.410 for a decimal would not write 617 beside it.
+                when
+                    n_comma_or_thousand + n_whole + n_bit = 0 and not has_commas and format.decimal_mark = '.'
+                    {{- " and coalesce(trained.decimal_mark, '.') = '.'" if trained }}
+                    then '.'
             end) as decimal_mark,
             coalesce({{ uplift.literal(study.source.date_order) }}, case
                 when n_dmy != n_mdy then case when n_dmy > n_mdy then 'dmy' else 'mdy' end
                 when dmy_elsewhere != 0 then case when dmy_elsewhere > 0 then 'dmy' else 'mdy' end
-            end{{ ', trained.date_order' if trained }}) as date_order
+            end) as date_order
         from evidence
         cross join (select (select _uplift_decimal from {{ source }} limit 1) as decimal_mark) as format
         {% if trained %}left join {{ trained }} as trained using (column_name){% endif %}
@@ -87,13 +98,17 @@
     select
         column_name,
         case
-            when reading = 'kept' and (decimal_mark is null or (n_dmy_or_mdy > 0 and date_order is null)) then 'text'
-            when kind = 'whole' and n_bit + n_whole < n_known then 'number'
+            when reading = 'kept' and (decimal_mark is null or (order_matters and date_order is null)) then 'text'
+            when kind = 'whole' and n_bit + n_whole + n_truth < n_known then 'number'
             else kind
         end as kind,
         decimal_mark,
         date_order,
         n_plain = n_numbers and coalesce(decimal_mark, '.') = '.' as is_plain,
+        -- How a spreadsheet may return a column of 1 and 0, and one of dates.
+        n_truth > 0 and n_truth + n_bit = n_known as is_yes_or_no,
+        (n_numbers > 0 and n_dates = 0) or stored_kind in ('whole', 'number') as is_serial,
+        n_dot + n_comma + n_dot_or_thousand + n_comma_or_thousand > 0 as has_marks,
         case
             when reading = 'kept' then null
             -- As text, the dates in `where` would compare by their spelling.
@@ -105,14 +120,21 @@
             when kind in ('whole', 'number') and decimal_mark is null
                 then printf(
                     {{ uplift.literal("In column '%s', '%s' could be a decimal or thousands. "
-                        ~ 'Set source.decimal to "." or ",".') }},
+                        ~ ('Set --decimal, or source.decimal,' if trained else 'Set source.decimal') ~ ' to "." or ",".') }},
                     column_name, example
                 )
-            when kind = 'date' and n_dmy_or_mdy > 0 and date_order is null
+            when kind = 'date' and order_matters and date_order is null
                 then printf(
                     {{ uplift.literal("In column '%s', '%s' could be day or month first. "
-                        ~ 'Set source.date_order to dmy or mdy.') }},
+                        ~ ('Set --date-order, or source.date_order,' if trained else 'Set source.date_order') ~ ' to dmy or mdy.') }},
                     column_name, example
+                )
+            when reading = 'feature' and kind = 'text' and 2 * n_odd_sign > n_known and n_odd_values >= 20 and {{ 'false' if trained else 'true' }}
+                then printf(
+                    {{ uplift.literal("Column '%s' holds numbers with an unknown sign, such as '%s'. If the file has another "
+                        ~ 'encoding, set source.encoding, as to cp932 or gbk. Otherwise derive the number, or list the '
+                        ~ 'column under categorical.') }},
+                    column_name, odd_example
                 )
         end as problem
     from decided

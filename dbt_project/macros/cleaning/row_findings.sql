@@ -1,8 +1,8 @@
 {#- What is wrong with rows, in training and in scoring alike: check_name, subject and message. -#}
-{% macro row_findings(relation, profile, study) %}
+{% macro row_findings(relation, profile, codes, study) %}
     {%- set id = study.unit_id | join(', ') -%}
     select 'readable' as check_name, column_name as subject, problem as message
-    from {{ profile }}
+    from (select column_name, problem from {{ profile }} union all select column_name, problem from {{ codes }}) as columns
     where problem is not null
 
     union all
@@ -50,4 +50,28 @@
     ) as repeats
     having count(*) > 0
     {%- endif %}
+{% endmacro %}
+
+
+{#- A finding for a row that holds the sum of the others of its `group`, in any of the columns `numbers`,
+    which maps each to the user's name for it, as SQL. -#}
+{% macro total_rows(relation, numbers, group="''") %}
+    select 'readable' as check_name, 'total' as subject, printf(
+        {{ uplift.literal("Row %d looks like a total: its '%s' is the sum of the other rows'. Remove it.") }},
+        min(line), min_by(name, line)
+    ) as message
+    from (
+        select name, max_by(line, value) as line
+        from (
+            select line, {{ group }} as part, {{ uplift.stack('position', {
+                'name': numbers.values() | list or ["''"], 'value': numbers | list or ['0e0']
+            }) }}
+            from {{ relation }}
+            {{ 'where false' if not numbers }}
+        ) as cells
+        where value != 0
+        group by name, part
+        having count(*) > 10 and abs(2 * max(value) - sum(value)) < least(0.5e0, 1e-4 * max(value))
+    ) as totals
+    having count(*) > 0
 {% endmacro %}

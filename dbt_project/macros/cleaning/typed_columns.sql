@@ -1,7 +1,8 @@
-{#- The source under the user's column names, typed by `profile`, with `derive`, `where` and
-    `audience.eligible` worked out. Each source column's text stays beside it as _uplift_text_<name>. -#}
-{% macro typed_columns(source, profile, study) %}
-    {%- set readings = {} -%}
+{#- The source under the user's column names, typed by `profile` and restored by `codes`, with `derive`,
+    `where` and `audience.eligible` worked out. Each source column's text stays beside it as _uplift_text_<name>. -#}
+{% macro typed_columns(source, profile, codes, study) %}
+    {%- set readings, repairs = {}, {} -%}
+    {%- for row in uplift.fetch(codes) %}{% do repairs.update({row.column_name: row}) %}{% endfor -%}
     {%- for row in uplift.fetch(profile) %}{% do readings.update({row.column_name: row}) %}{% endfor -%}
     {%- set kinds = uplift.column_kinds(source, keep_case=true) -%}
     {%- set names = [] -%}
@@ -12,7 +13,8 @@
         select
             *
             {%- for name in names %},
-            {{ uplift.as_text(uplift.quote(name), kinds[name]) }} as {{ uplift.quote('_uplift_text_' ~ name | lower) }}
+            {{ uplift.restored(uplift.as_text(uplift.quote(name), kinds[name]), repairs.get(name | lower)) }}
+                as {{ uplift.quote('_uplift_text_' ~ name | lower) }}
             {%- endfor %}
         from {{ source }}
     ),
@@ -80,8 +82,14 @@
             {{ uplift.finite(column) }}
         {%- elif kind == 'truth' -%}
             {{ uplift.truth_value(text) }}
+        {%- elif kind == 'date' and reading.is_serial -%}
+            {#- Spreadsheets count days from the end of 1899. -#}
+            {%- set days = uplift.number_value(text, reading.decimal_mark or '.', reading.is_plain) -%}
+            case when {{ days }} between 1 and 2958465 then {{ uplift.from_days('round((' ~ days ~ ' - 25569) * 86400) / 86400') }} end
         {%- elif kind == 'date' -%}
             {{ uplift.date_value(text, ['ymd', 'day_name', 'name_day', reading.date_order or 'dmy']) }}
+        {%- elif reading.is_yes_or_no -%}
+            cast({{ uplift.truth_value(text) }} as int)
         {%- elif kind == 'whole' -%}
             cast({{ uplift.plain_number(text) }} as bigint)
         {%- else -%}

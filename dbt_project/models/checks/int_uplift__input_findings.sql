@@ -1,4 +1,6 @@
 {% set study = uplift.study() %}
+{% set outcomes = {} %}
+{% for outcome in study.outcomes %}{% do outcomes.update({'y' ~ loop.index0: uplift.literal(outcome.column)}) %}{% endfor %}
 
 with
 
@@ -12,7 +14,11 @@ wanted as (
     where reason = 'used' or (stray is not null and arm is not null and (reason = 'no outcome' or is_selected is null))
 )
 
-{{ uplift.row_findings('wanted', ref('uplift', 'stg_uplift__columns'), study) }}
+{{ uplift.row_findings('wanted', ref('uplift', 'stg_uplift__columns'), ref('uplift', 'stg_uplift__codes'), study) }}
+
+union all
+
+{{ uplift.total_rows('wanted', outcomes, 'arm_id') }}
 
 union all
 

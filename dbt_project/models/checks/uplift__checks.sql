@@ -82,6 +82,9 @@ passes as (
 findings as (
     select check_name, subject, 'fail' as status, message from faults
     union all
+    select 'source', 'study', 'pass', message
+    from ({{ uplift.reading(ref('uplift', 'stg_uplift__source'), ref('uplift', 'stg_uplift__columns')) }}) as reading
+    union all
     -- Statistics of unreadable input mean nothing.
     select * from (select * from statistical union all select * from passes) as judged
     where (select count(*) from faults) = 0

@@ -36,6 +36,8 @@ models:
         description: Whether psi is over 0.1 by more than chance.
       - name: share_missing
         description: Share of new rows that lack the feature.
+      - name: days_moved
+        description: For a date, the days by which it was moved back to the study's time before it was scored.
       - name: n_unseen
         description: New rows with a level that the study did not have.
       - name: unseen_example
@@ -60,8 +62,20 @@ models:
   - name: stg_uplift__new_typed
     description: One row per new row, typed, under the user's column names, with `derive` worked out.
 
-  - name: stg_uplift__new_rows
+  - name: stg_uplift__new_codes
+    description: "One row per id or label column of the new rows that holds digits: how to restore them."
+
+  - name: stg_uplift__new_reading
+    description: One row, which says how the new rows were read.
+
+  - name: stg_uplift__new_units
     description: "One row per new unit, with its features named by position: f0, f1 and so on."
+
+  - name: stg_uplift__new_date_shifts
+    description: "One row per date feature: the days by which it has moved on, or the problem if that is unclear."
+
+  - name: stg_uplift__new_rows
+    description: One row per new unit, with its dates moved back to the study's time.
 
   - name: int_uplift__new_findings
     description: One row per fault in the new rows that stops scoring.

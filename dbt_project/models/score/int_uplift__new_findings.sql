@@ -1,6 +1,19 @@
 {% set study = uplift.study('stg_uplift__new_study') %}
+{% set new_rows = ref('uplift', 'stg_uplift__new_rows') %}
+{% set numbers = {} %}
+{% for feature in uplift.fetch(ref('uplift', 'int_uplift__features'), rest="where kind = 'number' limit 20") %}
+    {% do numbers.update({'f' ~ feature.feature_id: uplift.literal(feature.feature)}) %}
+{% endfor %}
 
-{{ uplift.row_findings(ref('uplift', 'stg_uplift__new_rows'), ref('uplift', 'stg_uplift__new_columns'), study) }}
+{{ uplift.row_findings(new_rows, ref('uplift', 'stg_uplift__new_columns'), ref('uplift', 'stg_uplift__new_codes'), study) }}
+
+union all
+
+{{ uplift.total_rows(new_rows, numbers) }}
+
+union all
+
+select 'dates', 'source.as_of', problem from {{ ref('uplift', 'stg_uplift__new_date_shifts') }} where problem is not null
 
 union all
 
@@ -12,7 +25,7 @@ from {{ ref('uplift', 'int_uplift__recommendation') }}
 where
     clusters_are_whole
     and {{ uplift.number(study.audience.control_share + study.audience.explore_share) }} > 0
-    and (select count(*) > 0 and count(cluster) = 0 from {{ ref('uplift', 'stg_uplift__new_rows') }})
+    and (select count(*) > 0 and count(cluster) = 0 from {{ new_rows }})
 
 union all
 
@@ -22,5 +35,5 @@ select 'eligible', 'audience.eligible', {{ uplift.literal(
     "No new row meets the study's `where`. Say who may be treated with "
     ~ 'audience.eligible, which overrides it in scoring; audience: {eligible: "true"} is everybody.'
 ) }}
-from {{ ref('uplift', 'stg_uplift__new_rows') }}
+from {{ new_rows }}
 having not bool_or(is_eligible)

@@ -1,24 +1,8 @@
-{% set study = uplift.study('stg_uplift__new_study') %}
-{% set typed = ref('uplift', 'stg_uplift__new_typed') %}
-{% set kinds = uplift.column_kinds(typed) %}
-{% set tested = [] %}
-{% for name in (study.eligibility or {}).columns if kinds.get(name | lower, 'text') != 'text' %}
-    {% do tested.append([name, '']) %}
+{{ config(materialized='view') }}
+{% set shifts = {} %}
+{% for row in uplift.fetch(ref('uplift', 'stg_uplift__new_date_shifts')) %}
+    {% do shifts.update({row.feature_id | int: row.days_moved}) %}
 {% endfor %}
-
-with
-
-named as (
-    select
-        {{ uplift.unit_columns(kinds, study) }},
-        coalesce(_uplift_eligible, false) as is_eligible,
-        -- A bad value matters in a row that may be treated, or where it may be why the row is not.
-        case
-            when _uplift_eligible then {{ uplift.stray(tested, kinds, study) }}
-            when _uplift_eligible is null then {{ uplift.stray(tested, kinds, dict(study, features=[], money={})) }}
-        end as stray
-    from {{ typed }}
-)
 
 select
     row_id,
@@ -26,9 +10,11 @@ select
     unit_id,
     cluster,
     stratum,
-    {% for name in study.features %}f{{ loop.index0 }}, {% endfor %}
-    case when is_eligible then unit_value else coalesce(unit_value, 0) end as unit_value,
+    {% for name in uplift.study('stg_uplift__new_study').features %}
+        f{{ loop.index0 }}{{ ' - (' ~ shifts[loop.index0] ~ ') as f' ~ loop.index0 if shifts.get(loop.index0) }},
+    {% endfor %}
+    unit_value,
     is_eligible,
     stray,
-    {{ uplift.uniform("'" ~ study.seed ~ ":draw:' || unit_id") }} as draw
-from named
+    draw
+from {{ ref('uplift', 'stg_uplift__new_units') }}

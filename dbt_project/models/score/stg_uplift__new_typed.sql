@@ -8,5 +8,6 @@
 {{ uplift.typed_columns(
     source,
     ref('uplift', 'stg_uplift__new_columns'),
+    ref('uplift', 'stg_uplift__new_codes'),
     dict(study, derive=rule.derive if applies and rule.sql else study.derive, audience={'eligible': applies and rule.sql})
 ) }}

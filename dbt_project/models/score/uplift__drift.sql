@@ -52,10 +52,12 @@ select
     psi,
     psi > 0.1 + by_chance as has_drifted,
     share_missing,
+    days_moved,
     coalesce(n_unseen, 0) as n_unseen,
     unseen_example,
     feature_id in (select feature_id from {{ ref('uplift', 'int_uplift__new_gaps') }}) as is_outside_study
 from indexes
 inner join {{ ref('uplift', 'int_uplift__features') }} using (feature_id)
+left join {{ ref('uplift', 'stg_uplift__new_date_shifts') }} using (feature_id)
 left join unseen using (feature_id)
 order by feature_id

@@ -11,6 +11,9 @@ models:
   - name: stg_uplift__columns
     description: "One row per source column that the study types: how to read it, or the problem that prevents that."
 
+  - name: stg_uplift__codes
+    description: "One row per id or label column that holds digits: how they are written, and how to restore them."
+
   - name: stg_uplift__typed
     description: One row per source row, typed, under the user's column names, with the study's SQL worked out.
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 import argparse
 import sys
 from pathlib import Path
+from typing import Any
 
 from upliftdb import pipeline, scoring
 from upliftdb.cli import terminal
 from upliftdb.errors import StudyError
+from upliftdb.report.lists import kept_list_notes
 from upliftdb.results.reader import DATABASE
 from upliftdb.study.file import parse_source, read_study
 from upliftdb.study.schema import Study
@@ -37,8 +39,8 @@ def run(options: argparse.Namespace) -> None:
 
 def score(options: argparse.Namespace) -> None:
     places = parse_source(_place(options)), options.to, options.out
-    scored = scoring.score(options.study, *places, budget=options.budget, salt=options.salt)
-    terminal.print_scored(scored)
+    choices = {name: getattr(options, name) for name in ("budget", "salt", "as_of")}
+    terminal.print_scored(scoring.score(options.study, *places, **choices))
 
 
 def demo(options: argparse.Namespace) -> None:
@@ -49,7 +51,8 @@ def demo(options: argparse.Namespace) -> None:
 
 
 def export(options: argparse.Namespace) -> None:
-    pipeline.export(options.folder)
+    for note in kept_list_notes(pipeline.export(options.folder)):
+        print(note)
 
 
 def dbt(options: argparse.Namespace) -> int:
@@ -59,8 +62,9 @@ def dbt(options: argparse.Namespace) -> int:
     return 0 if succeeded else 2
 
 
-def _place(options: argparse.Namespace) -> dict[str, str | None]:
-    place = {name: getattr(options, name) for name in ("sheet", "table", "encoding")}
+def _place(options: argparse.Namespace) -> dict[str, Any]:
+    names = ("sheet", "table", "encoding", "columns", "decimal", "date_order")
+    place = {name: getattr(options, name) for name in names}
     return place | {"database" if options.table else "path": options.file}
 
 

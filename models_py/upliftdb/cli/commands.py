@@ -66,6 +66,14 @@ def _parser() -> argparse.ArgumentParser:
     reading.add_argument("--sheet", help="the sheet of a workbook")
     reading.add_argument("--table", help="the table of a DuckDB database")
     reading.add_argument("--encoding", help="the encoding of a text file")
+    reading.add_argument(
+        "--columns",
+        type=lambda names: [name.strip() for name in names.split(",")],
+        metavar="A,B,C",
+        help="the names of the columns of a file with no header",
+    )
+    reading.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark")
+    reading.add_argument("--date-order", choices=["dmy", "mdy"], help="day or month first")
 
     init = commands.add_parser("init", parents=[reading], help="print a draft study for a file")
     init.add_argument("file", metavar="FILE")
@@ -79,6 +87,7 @@ def _parser() -> argparse.ArgumentParser:
     score.add_argument("--to", type=Path, required=True, metavar="FILE", help=".csv or .parquet")
     score.add_argument("--budget", type=float, help="instead of economics.budget")
     score.add_argument("--salt", help="repeat the hold-back of an earlier list")
+    score.add_argument("--as-of", metavar="DATE", help="the day that the new rows describe")
 
     commands.add_parser("demo", parents=[out], help="run a simulated campaign")
 

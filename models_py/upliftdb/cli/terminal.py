@@ -13,6 +13,7 @@ from rich.table import Table
 
 from upliftdb.report.advice import advice, exclusions
 from upliftdb.report.formatting import interval, number
+from upliftdb.report.lists import drift_notes, kept_list_notes
 from upliftdb.results.reader import Results
 from upliftdb.scoring import Scored
 from upliftdb.study.schema import Study
@@ -64,6 +65,8 @@ def print_summary(results: Results, study: Study) -> None:
     print()
     for label, name in _OUTPUTS.items():
         print(f"{label:<10} {results.folder / name}")
+    for note in kept_list_notes(results.kept_list):
+        print(note)
 
 
 def print_scored(scored: Scored) -> None:
@@ -78,26 +81,10 @@ def print_scored(scored: Scored) -> None:
         for row in scored.arms
     )
     headers = ["best arm", "units", "held back or explored", "cost of the rest", "their profit"]
-    notes = exclusions(scored.statuses)
-    notes += [
-        f"Some rows have values of '{row['feature']}' that the study never held."
-        for row in scored.drift
-        if row["is_outside_study"]
-    ]
-    notes += [
-        f"Warning: '{row['feature']}' has drifted since training (stability index {row['psi']:.2f})."
-        + (f" It is missing in {row['share_missing']:.0%} of rows." if row["share_missing"] else "")
-        for row in scored.drift
-        if row["has_drifted"]
-    ]
-    notes += [
-        f"Warning: {row['n_unseen']:,} rows have an unseen level of '{row['feature']}', such as "
-        f"'{row['unseen_example'][:60]}'. They are scored as unknown."
-        for row in scored.drift
-        if row["n_unseen"]
-    ]
-    _print(_table(f"Predicted, by the policy {scored.policy}", headers, rows, labels=1), *notes)
-    print(f"\nScores: {scored.file}")
+    notes = exclusions(scored.statuses) + drift_notes(scored.drift)
+    table = _table(f"Predicted, by the policy {scored.policy}", headers, rows, labels=1)
+    _print(scored.reading, table, *notes)
+    print(f"\nScores: {scored.file}", *kept_list_notes(scored.kept_list), sep="\n")
 
 
 def _print(*parts: Table | str) -> None:
@@ -125,7 +112,9 @@ def _table(title: str, headers: list[str], rows: Iterable[list[str]], labels: in
     return table
 
 
-def _rows(results: Results) -> Iterable[Table]:
+def _rows(results: Results) -> Iterable[Table | str]:
+    for row in results.rows("select message from uplift__checks where check_name = 'source'"):
+        yield row["message"]
     counts = results.rows("from uplift__row_counts order by reason != 'used', reason, arm")
     rows = ([row["arm"] or "", row["reason"], f"{row['n']:,}"] for row in counts)
     yield _table("Arms", ["arm", "rows are", "rows"], rows, labels=2)

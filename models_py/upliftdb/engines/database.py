@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
 
 import duckdb
@@ -45,9 +46,9 @@ def connect(
     return database
 
 
-def memory_limit(columns: int = 20, source: Path | None = None, times: int = 1) -> str:
+def memory_limit(columns: int = 20, sources: Iterable[Path] = (), times: int = 1) -> str:
     """What DuckDB may hold before it spills: each thread needs room for a block of wide rows."""
-    files = [] if source is None else [source, *source.rglob("*")]
+    files = [file for source in sources for file in (source, *source.rglob("*"))]
     size = sum(file.stat().st_size for file in files if file.is_file())
     wanted = times * (cpu_count() * _megabytes_a_thread(columns) + min(size >> 20, 1000))
     return os.environ.get("UPLIFT_MEMORY_LIMIT") or f"{min(wanted, _megabytes(_MOST_MEMORY))}MB"

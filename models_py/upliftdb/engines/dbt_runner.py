@@ -29,7 +29,7 @@ _USER_SQL = (
     "stg_uplift__typed",
     "stg_uplift__rows",
     "stg_uplift__new_typed",
-    "stg_uplift__new_rows",
+    "stg_uplift__new_units",
 )
 _QUIET = ["--log-level", "none", "--log-level-file", "none", "--no-write-json"]
 # dbt keeps its adapter and settings in globals.

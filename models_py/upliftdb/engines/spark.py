@@ -17,6 +17,7 @@ from upliftdb.engines.dbt_runner import Progress
 from upliftdb.engines.graph import Graph
 from upliftdb.engines.workspace import workspace
 from upliftdb.errors import StudyError, raise_findings
+from upliftdb.loading.files import refuse_versioned
 from upliftdb.loading.header import Wanted
 from upliftdb.pipeline import output_folder
 from upliftdb.steps import STEPS
@@ -63,6 +64,7 @@ class SparkRelation:
             row.alias("_uplift_row"),
             row.alias("_uplift_line"),
             functions.lit(".").alias("_uplift_decimal"),
+            functions.lit(f"Read the rows of {name}.").alias("_uplift_note"),
         )
 
 
@@ -124,10 +126,11 @@ def _with_table_source(study: Study) -> Study:
     if not study.unit_id:
         raise StudyError("On Spark a study needs unit_id, since rows there have no order.")
     path = study.source.path
-    if study.source.database or (path and not path.is_dir() and path.suffix != ".parquet"):
-        raise StudyError("On Spark the source is {table: NAME}, or a Parquet file or folder.")
-    if path is None:
+    if not (path or study.source.database):
         return study
+    if not (isinstance(path, Path) and (path.is_dir() or path.suffix == ".parquet")):
+        raise StudyError("On Spark the source is {table: NAME}, or a Parquet file or folder.")
+    refuse_versioned(path)
     table = "parquet.`" + str(path).replace("`", "``") + "`"
     return study.model_copy(
         update={"source": study.source.model_copy(update={"path": None, "table": table})}

@@ -9,29 +9,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from upliftdb.errors import StudyError
-from upliftdb.loading import stored, text, workbook
+from upliftdb.loading.files import open_source
 from upliftdb.loading.header import Wanted
 from upliftdb.loading.table import RawTable
-from upliftdb.study.sections import Source
+
+__all__ = ["ORIGIN", "load", "open_source"]
 
 MAX_CELL_BYTES = 100_000
-
-
-def open_source(source: Source, wanted: Wanted) -> RawTable:
-    """Open a source and find its header, reading as little as that takes."""
-    file = source.file
-    if not file.exists():
-        raise StudyError(f"The data file {file} does not exist. Check `source` in the study.")
-    try:
-        if source.table:
-            return stored.open_database_table(file, source.table)
-        if file.is_dir() or file.suffix.lower() in (".parquet", ".pq"):
-            return stored.open_parquet(file)
-        if file.suffix.lower() in workbook.SUFFIXES:
-            return workbook.open_workbook(file, source.sheet, wanted)
-        return text.open_text(file, source.encoding, wanted)
-    except (OSError, EOFError, pa.ArrowException) as error:
-        raise StudyError(f"Cannot read {file}: {error}") from None
+# The columns that say where each row came from. Only the last row has a note on the reading.
+ORIGIN = {
+    "_uplift_row": pa.int64(),
+    "_uplift_line": pa.int64(),
+    "_uplift_decimal": pa.string(),
+    "_uplift_note": pa.string(),
+}
 
 
 def load(table: RawTable, wanted: Wanted) -> pa.RecordBatchReader:
@@ -41,26 +32,32 @@ def load(table: RawTable, wanted: Wanted) -> pa.RecordBatchReader:
     for field in fields:
         if pa.types.is_nested(field.type):
             raise StudyError(f"Column '{field.name}' holds {field.type}; flatten it first.")
-    origin = {"_uplift_row": pa.int64(), "_uplift_line": pa.int64(), "_uplift_decimal": pa.string()}
-    schema = pa.schema([*fields, *origin.items()])
+    schema = pa.schema([*fields, *ORIGIN.items()])
 
     def batches() -> Iterator[pa.RecordBatch]:
-        count = 0
+        count, held = 0, None
         for lines, columns in table.read(list(positions.values())):
+            if not len(lines):
+                continue
+            if held is not None:
+                yield held
             for name, column in zip(positions, columns, strict=True):
                 _refuse_huge_cell(column, name, lines, table.label)
             rows = np.arange(count + 1, count + len(lines) + 1)
             count += len(lines)
             decimal = pa.repeat(pa.scalar(table.decimal, pa.string()), len(lines))
-            yield pa.record_batch([*columns, rows, lines, decimal], schema=schema)
-        if count == 0:
+            no_note = pa.nulls(len(lines), pa.string())
+            held = pa.record_batch([*columns, rows, lines, decimal, no_note], schema=schema)
+        if held is None:
             raise StudyError(f"{table.label} has a header but no rows.")
+        notes = pa.concat_arrays([held[-1][1:], pa.array([table.note(count)])])
+        yield held.set_column(len(schema) - 1, "_uplift_note", notes)
 
     return pa.RecordBatchReader.from_batches(schema, batches())
 
 
 def _refuse_huge_cell(column: pa.Array, name: str, lines: np.ndarray, label: str) -> None:
-    if column.type in (pa.string(), pa.large_string()):
+    if column.type == pa.string():
         at = pc.index(pc.greater(pc.binary_length(column), MAX_CELL_BYTES), True).as_py()
         if at >= 0:
             raise StudyError(

@@ -1,36 +1,28 @@
-"""Sources that already have types: Parquet, a DuckDB table and a DataFrame."""
+"""Sources that already have types: Parquet, a database's table, and any stream of Arrow batches."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import duckdb
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet
 
 from upliftdb.engines.database import connect, quote
 from upliftdb.errors import StudyError
-from upliftdb.loading.table import Chunk, RawTable
-
-if TYPE_CHECKING:
-    import pandas as pd
+from upliftdb.loading.table import Chunk, File, RawTable
 
 
-def open_parquet(path: Path) -> RawTable:
-    import pyarrow.dataset
+def open_parquet(file: File) -> RawTable:
+    def batches(names: list[str]) -> Iterator[pa.RecordBatch]:
+        with file.open("rb") as stream:
+            yield from pyarrow.parquet.ParquetFile(stream).iter_batches(columns=names)
 
-    files = pyarrow.dataset.dataset(path, format="parquet", partitioning="hive")
-    if not files.files:
-        raise StudyError(f"The folder {path} holds no Parquet files.")
-    # The schema of the first file alone would hide a column that a later file lacks or widens.
-    parts = [fragment.physical_schema for fragment in files.get_fragments()]
-    if len({frozenset(part.names) for part in parts}) > 1:
-        raise StudyError(f"The Parquet files in {path} do not all have the same columns.")
-    schema = pa.unify_schemas([files.schema, *parts], promote_options="permissive")
-    files = files.replace_schema(schema)
-    return open_batches(path.name, schema, lambda names: files.to_batches(columns=names))
+    with file.open("rb") as stream:
+        return open_batches(file.name, pyarrow.parquet.read_schema(stream), batches)
 
 
 def open_database_table(file: Path, table: str) -> RawTable:
@@ -47,30 +39,39 @@ def open_database_table(file: Path, table: str) -> RawTable:
     return open_batches(f"the table {table}", schema, batches)
 
 
-def write_frame(frame: pd.DataFrame, file: Path) -> None:
-    """Save a DataFrame for the loader. A named index is data; mixed columns go as text."""
-    frame = frame.reset_index([n for n in frame.index.names if n is not None and n not in frame])
-    frame = frame.rename(columns=str)
-    if repeated := list(frame.columns[frame.columns.duplicated()]):
-        raise StudyError(f"The DataFrame has more than one column called '{repeated[0]}'.")
-    mixed = {name: "string" for name, dtype in frame.dtypes.items() if dtype == np.dtype(object)}
-    frame.astype(mixed).to_parquet(file, index=False)
-
-
 def open_batches(
     label: str, schema: pa.Schema, batches: Callable[[list[str]], Iterable[pa.RecordBatch]]
 ) -> RawTable:
-    plain = pa.schema(
-        field.with_type(field.type.value_type) if pa.types.is_dictionary(field.type) else field
-        for field in schema
-    )
-
     def read(positions: list[int]) -> Iterator[Chunk]:
-        fields = [plain.field(position) for position in positions]
-        count = 0
-        for batch in batches(list({field.name: None for field in fields})):
+        names, count = [schema.names[position] for position in positions], 0
+        for batch in batches(list(dict.fromkeys(names))):
             lines = np.arange(count + 1, count + len(batch) + 1)
             count += len(batch)
-            yield lines, [batch[field.name].cast(field.type) for field in fields]
+            yield lines, [_plain(batch[name]) for name in names]
 
+    plain = pa.schema([(each.name, _plain(pa.nulls(0, each.type)).type) for each in schema])
     return RawTable(label, plain, read)
+
+
+def _plain(column: pa.Array) -> pa.Array:
+    """A column as text, numbers, truths or dates. A time keeps its own clock, and a span is in days."""
+    kind, types = column.type, pa.types
+    if types.is_dictionary(kind):
+        return _plain(column.dictionary_decode())
+    if types.is_timestamp(kind):
+        return pc.local_timestamp(column).cast(pa.timestamp("us"), safe=False)
+    if types.is_duration(kind):
+        day = np.timedelta64(1, "D")
+        return pa.array(column.to_numpy(zero_copy_only=False) / day, from_pandas=True)
+    if types.is_interval(kind):
+        spans = column.to_pylist()
+        days = [s and 30 * s.months + s.days + s.nanoseconds / 864e11 for s in spans]
+        return pa.array(days, pa.float64())
+    if types.is_float16(kind):
+        return column.cast(pa.float64())
+    if types.is_binary(kind) or types.is_large_binary(kind) or types.is_binary_view(kind):
+        texts = (cell and cell.decode(errors="backslashreplace") for cell in column.to_pylist())
+        return pa.array(texts, pa.string())
+    if types.is_time(kind) or kind in (pa.null(), pa.large_string(), pa.string_view()):
+        return column.cast(pa.string())
+    return column

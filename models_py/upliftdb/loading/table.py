@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+import zipfile
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
+# A file on a disk, or inside a zip archive.
+File = Path | zipfile.Path
 # Each row's number as the user sees it in the source, and the columns that were asked for.
 Chunk = tuple[np.ndarray, list[pa.Array]]
 
@@ -19,17 +22,22 @@ class RawTable:
     label: str
     schema: pa.Schema
     read: Callable[[list[int]], Iterator[Chunk]]
-    # The decimal mark that the format implies, for numbers such as 1.234 that fit either.
+    # The decimal mark that the format suggests, for numbers such as 1.234 that fit either.
     decimal: str | None = "."
+    # How the bytes became cells, as in "utf-8 text with commas between cells".
+    format: str = ""
+    # The lines that are not rows, by kind. Reading adds to it.
+    skipped: Counter[str] = field(default_factory=Counter)
+
+    def note(self, n_rows: int) -> str:
+        """A sentence that accounts for every line that was read."""
+        skipped = ", ".join(f"{kind} ({n:,})" for kind, n in self.skipped.items() if n)
+        return (
+            f"Read {n_rows:,} rows from {self.label}"
+            + (f", as {self.format}." if self.format else ".")
+            + (f" Skipped: {skipped}." if skipped else "")
+        )
 
 
-def text_schema(header: list[str]) -> pa.Schema:
+def text_schema(header: Sequence[str]) -> pa.Schema:
     return pa.schema([(name.strip(), pa.string()) for name in header])
-
-
-def typed_cells(lines: np.ndarray, columns: list[pa.Array], positions: list[int]) -> Chunk:
-    """Trim cells that a person typed, and drop the rows in which they typed nothing."""
-    columns = [pc.utf8_trim_whitespace(column) for column in columns]
-    filled = functools.reduce(pc.or_, (pc.not_equal(column, "") for column in columns))
-    kept = [columns[position].filter(filled) for position in positions]
-    return lines[filled.to_numpy(zero_copy_only=False)], kept

@@ -69,7 +69,7 @@ def _effect(row: dict[str, Any]) -> str:
 
 
 def _can_it_be_trusted(results: Results) -> Answer:
-    checks = results.rows("from uplift__checks where check_name != 'learning'")
+    checks = results.rows("from uplift__checks where check_name not in ('learning', 'source')")
     warnings = [row["message"] for row in checks if row["status"] == "warn"]
     warnings += [
         f"Simpson's paradox: the naive gap in {row['outcome']} reverses within {row['feature']}."

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import filecmp
+import itertools
+import shutil
+import time
 from pathlib import Path
 
 import duckdb
@@ -30,15 +34,29 @@ def write(results: Results, folder: Path, memory_limit: str) -> None:
     write_report(results, folder / "report.html")
 
 
-def move_into_place(folder: Path, out: Path, database: Path | None = None) -> None:
+def keep_replaced(old: Path, new: Path) -> Path | None:
+    """Copy a list that `new` will replace to a name with its date: its draws are an experiment."""
+    if not old.is_file() or filecmp.cmp(old, new, shallow=False):
+        return None
+    made = time.strftime("%Y-%m-%d_%H%M%S", time.localtime(old.stat().st_mtime))
+    for number in itertools.count():
+        kept = old.with_stem(f"{old.stem}.{made}" + (f"_{number}" if number else ""))
+        if not kept.exists() or filecmp.cmp(old, kept, shallow=False):
+            break
+    return Path(shutil.copy2(old, new.with_name("kept"))).replace(kept)
+
+
+def move_into_place(folder: Path, out: Path, database: Path | None = None) -> Path | None:
     """Rename the files in `folder` into `out`, after the new `database` if there is one.
 
     Once the first has moved, an interrupt waits for the rest, so that all are of one run.
+    Gives the name under which the earlier send list was kept.
     """
     (out / MARKER).touch()
     (out / "parquet").mkdir(exist_ok=True)
     files = [*(folder / name for name in FILES), *folder.glob(f"parquet/{PREFIX}*")]
     moves = {staged(file, out / SCRATCH): out / file.relative_to(folder) for file in files}
+    kept = keep_replaced(out / "audience.csv", out / SCRATCH / "audience.csv")
     try:
         if database:
             database.replace(out / DATABASE)
@@ -47,6 +65,7 @@ def move_into_place(folder: Path, out: Path, database: Path | None = None) -> No
         if not (database and database.exists()):
             _rename_all(moves, out)
         raise
+    return kept
 
 
 def _rename_all(moves: dict[Path, Path], out: Path) -> None:

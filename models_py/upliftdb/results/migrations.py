@@ -37,6 +37,11 @@ _STEPS = {
             lowest double, highest double, near_low double, near_high double,
             far_low double, far_high double
         );
+        create table main__work.codes (column_name text, n_padded bigint, shortest int, longest int);
+        create table main__work.date_spans (
+            feature_id int, n bigint, p10 double, p50 double, p90 double, p99 double,
+            highest double, latest double
+        );
         create table main__work.gaps (
             gap_id int, arm_id int, feature_id int, low double, high double, level_key text,
             is_inside boolean, coefficient double, centre double

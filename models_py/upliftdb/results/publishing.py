@@ -39,8 +39,11 @@ def refuse_to_overwrite(out: Path, sources: Sequence[Path]) -> None:
                 )
 
 
-def publish(build: Path, nodes: list[Any], out: Path, memory_limit: str) -> None:
-    """Replace the results in `out` by those in the database `build`, all at once or not at all."""
+def publish(build: Path, nodes: list[Any], out: Path, memory_limit: str) -> Path | None:
+    """Replace the results in `out` by those in the database `build`, all at once or not at all.
+
+    Gives the name under which the earlier send list was kept.
+    """
     scratch, target = build.parent, out / DATABASE
     side, wal = scratch / DATABASE, out / f"{DATABASE}.wal"
     # Reading the earlier results keeps writers out of them until just before the rename.

@@ -23,10 +23,14 @@ DATABASE = "results.duckdb"
 
 @dataclass(frozen=True)
 class Results:
-    """The results in a run's output folder. No file stays open between calls."""
+    """The results in a run's output folder. No file stays open between calls.
+
+    `kept_list` is the new name of the send list that this run replaced, if it replaced one.
+    """
 
     folder: Path
     _connection: duckdb.DuckDBPyConnection | None = field(default=None, repr=False, compare=False)
+    kept_list: Path | None = field(default=None, compare=False)
 
     @property
     def database(self) -> Path:
@@ -62,7 +66,7 @@ class Results:
     def kept_open(self) -> Iterator[Results]:
         """These results on one connection: quicker, and of one run even if another is published."""
         with self._open() as database:
-            yield Results(self.folder, database)
+            yield Results(self.folder, database, self.kept_list)
 
     def _open(self) -> contextlib.AbstractContextManager[duckdb.DuckDBPyConnection]:
         if self._connection:

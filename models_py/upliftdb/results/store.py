@@ -20,6 +20,8 @@ CONTENTS = f"{WORK}.contents"
 MODEL_TABLES = {
     "study": "stg_uplift__study",
     "column_types": "stg_uplift__columns",
+    "codes": "stg_uplift__codes",
+    "date_spans": "int_uplift__date_spans",
     "arms": "int_uplift__arms",
     "strata": "int_uplift__strata",
     "features": "int_uplift__features",

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 import secrets
+from datetime import date
 from typing import Any
 
 import pyarrow as pa
 
 from upliftdb.errors import StudyError, listing
+from upliftdb.loading import ORIGIN
 from upliftdb.loading.header import Wanted
 from upliftdb.steps.reading import read, requested_study, study_row
 from upliftdb.steps.relations import Relation, first_row
@@ -42,6 +44,7 @@ def study(request: Relation, trained: Relation, profile: Relation) -> pa.Table:
         "derive": derive,
         "required": required,
         "eligibility": _eligibility(settings, typed),
+        "days_since_study": _days_since_study(settings),
     }
     spelled_out["source"]["null_values"] += settings.score.null_values if settings.score else []
     for key in ("decimal", "date_order"):
@@ -59,9 +62,7 @@ def source(study: Relation) -> Any:
     settings, spelled_out = Study.model_validate_json(row["settings"]), json.loads(row["plan"])
     required, derive = spelled_out["required"], spelled_out["derive"]
     if settings.score is None:
-        origin = {"_uplift_row": pa.int64(), "_uplift_line": pa.int64()}
-        texts = dict.fromkeys([*required, "_uplift_decimal"], pa.string())
-        return pa.schema(texts | origin).empty_table()
+        return pa.schema(dict.fromkeys(required, pa.string()) | ORIGIN).empty_table()
     optional = [*filter(None, [settings.cluster]), *settings.treatment.strata]
     if not (rule := spelled_out["eligibility"]):
         return read(study, settings.score, Wanted(required, optional, list(derive)))
@@ -90,6 +91,17 @@ def refuse_changes(study: Study, trained: Study) -> None:
             f"The study no longer matches the stored model: {listing(changed)} changed. "
             "Undo that, or run the study again to retrain."
         )
+
+
+def _days_since_study(study: Study) -> int | None:
+    """How far the dates have moved on, if the study says which day its data describes."""
+    as_of = study.score.as_of if study.score else None
+    if as_of and not study.source.as_of:
+        raise StudyError(
+            "--as-of needs the day that the study's own data describes. Set source.as_of to it; "
+            "there is no need to run the study again."
+        )
+    return ((as_of or date.today()) - study.source.as_of).days if study.source.as_of else None
 
 
 def _needed_columns(study: Study) -> dict[str, str]:

@@ -85,8 +85,9 @@ def parse_source(settings: Mapping[str, Any]) -> Source:
 
 def _anchor(source: Source, folder: Path) -> Source:
     for key in ("path", "database"):
-        if file := getattr(source, key):
-            setattr(source, key, (folder / file.expanduser()).resolve())
+        if place := getattr(source, key):
+            files = [(folder / file.expanduser()).resolve() for file in as_list(place)]
+            setattr(source, key, files if len(files) > 1 else files[0])
     return source
 
 
@@ -95,7 +96,7 @@ def read_study(path: Path) -> Study:
 
 
 def _explain(problem: Mapping[str, Any]) -> str:
-    keys = [key for key in problem["loc"] if isinstance(key, str)]
+    keys = [key for key in problem["loc"] if isinstance(key, str) and "[" not in key]
     setting = ".".join(keys)
     if problem["type"] == "extra_forbidden":
         known = _keys_under(keys[:-1])

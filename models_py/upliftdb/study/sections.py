@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import math
 from collections import Counter
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -74,12 +75,14 @@ class Section(BaseModel):
 
 
 class Source(Section):
-    path: Path | None = None
+    path: Path | Annotated[list[Path], Field(min_length=1)] | None = None
+    columns: Texts = []
     sheet: Text | None = None
     encoding: str | None = None
     null_values: Texts = []
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy"] | None = None
+    as_of: date | None = None
     database: Path | None = None
     table: Text | None = None
     ref: Text | None = None
@@ -101,14 +104,15 @@ class Source(Section):
         return self
 
     @property
-    def file(self) -> Path:
-        file = self.path or self.database
-        if file is None:
+    def places(self) -> list[Path]:
+        """The files, folders and patterns that are named."""
+        place = self.path or self.database
+        if place is None:
             raise StudyError(
                 "source.ref works in a dbt project only, and source.table needs source.database "
                 "or --engine spark."
             )
-        return file
+        return as_list(place)
 
 
 class Treatment(Section):

@@ -24,3 +24,6 @@ models:
 
   - name: int_uplift__in_gaps
     description: One row per unit in a gap and arm that the gap lacks. arm_id is NULL for the control.
+
+  - name: int_uplift__date_spans
+    description: "One row per date feature: its percentiles and its latest day, which stands for the study's own time."

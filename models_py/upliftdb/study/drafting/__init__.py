@@ -17,7 +17,7 @@ from upliftdb.study.sections import Source
 def draft(source: Source) -> str:
     columns, is_whole_file = read_sample(source)
     page = Page(columns)
-    name = re.sub(r"\W+", "_", source.file.name.split(".")[0]).strip("_") or "study"
+    name = re.sub(r"\W+", "_", source.places[0].name.split(".")[0]).strip("_") or "study"
     place = source.model_dump(mode="json", exclude_defaults=True)
     page.set("name", name[:100])
     page.set("source", place if len(place) > 1 else place["path"])

@@ -56,7 +56,7 @@ def _sample(table: RawTable, most_cells: float) -> tuple[list[Column], int, bool
     names = {
         at: field.name
         for at, field in enumerate(table.schema)
-        if field.name and not (pa.types.is_nested(field.type) or pa.types.is_binary(field.type))
+        if field.name and not pa.types.is_nested(field.type)
     }
     if not names:
         raise StudyError(f"{table.label} has no named column of numbers or text.")
@@ -95,7 +95,7 @@ def _refuse_data_for_header(columns: list[Column], label: str) -> None:
         raise StudyError(
             f"{label} seems to have no header: where the names should be, it has the values "
             f"{listing((column.name for column in columns), 6)}. Add a first row that names "
-            "each column."
+            "each column, or give the names with --columns."
         )
 
 

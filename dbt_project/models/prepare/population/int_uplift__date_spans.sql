@@ -1,0 +1,1 @@
+{{ uplift.date_spans(ref('uplift', 'int_uplift__units')) }}
