@@ -50,6 +50,7 @@ def test_a_gap_does_not_hide_the_levels_of_an_integer_category():
         float,
         lambda a: date(2000, 1, 1) + timedelta(days=9000 * a),
         lambda a: timedelta(days=9000 * a),
+        lambda a: str(date(2000, 1, 1) + timedelta(days=9000 * a)),
     ],
 )
 def test_objects_that_have_an_order_are_learned_as_numbers(spell):
@@ -87,6 +88,11 @@ def test_a_yes_or_no_uplift_stays_within_one():
     [
         (lambda: fitted(X.assign(sent=np.where(W, "y", "n"))), "'sent' of X gives away"),
         (lambda: fitted(np.column_stack([X, 5 - W])), "Column 2 of X gives away"),
+        (lambda: fitted(X.astype(str)), "'a' holds numbers as text"),
+        (
+            lambda: fitted(X.assign(a=RESPONDS.astype(str))).predict(X),
+            "none of its training levels",
+        ),
         (lambda: fitted(X, pd.Series(Y)[::-1]), "different orders"),
         (lambda: fitted(X.to_numpy(), pd.Series(Y), pd.Series(W)[::-1]), "different orders"),
         (lambda: fitted(X, treatment=np.where(W, "a", "b")), "control="),

@@ -62,7 +62,10 @@ def test_every_line_is_accounted_for(tmp_path):
 def test_a_plan_or_a_firm_called_total_is_no_total(tmp_path):
     text = "id,arm,spend,plan\n" + ROWS.replace("\n", ",Total\n") + "41,mail,,Total\n"
     assert len(read(path=saved(tmp_path, text))) == 41
-    assert len(read(path=saved(tmp_path, "id,arm,spend\n" + ROWS + "Total Wine,mail,\n"))) == 41
+    firms = "firm,id,arm,spend\n" + "".join(f"Acme,{row}\n" for row in ROWS.split())
+    assert len(read(path=saved(tmp_path, firms + "Total,41,mail,\nTotal Wine,42,mail,\n"))) == 42
+    text = "id,arm,spend,opt_out\n" + ROWS.replace("\n", ",no\n") + "41,mail,,total\n"
+    assert len(read(path=saved(tmp_path, text + "Total général,,820,\nAverage,,20,\n"))) == 41
 
 
 @pytest.mark.parametrize("column", range(4))
@@ -113,8 +116,8 @@ def test_several_files_read_as_one_table(tmp_path):
     for path in ("parts", "parts/?.[cC]*", "a.csv.ZIP"):
         assert cells(read(path=tmp_path / path)) == EXPECTED
     assert read(path=[first, second])._uplift_line.tolist() == [2, 4, 5]
-    saved(tmp_path, "id,arm\n1,mail\n", "parts/c.csv")
-    with pytest.raises(StudyError, match=r"'spend', which is not in c\.csv"):
+    saved(tmp_path, "id,arm\n1,mail\n", "parts/c.txt")
+    with pytest.raises(StudyError, match=r"'spend', which is not in c\.txt"):
         read(path=tmp_path / "parts")
 
 

@@ -80,6 +80,7 @@ def test_a_file_that_a_spreadsheet_has_changed_scores_like_the_clean_one(trained
         optin=table.optin.replace({"Yes": "TRUE", "No": "FALSE"}),
         last_order=(table.last_order - pd.Timestamp("1899-12-30")).dt.days,
     ).astype(object)
+    table.loc[7, ["id", "store"]] = customers().loc[7, ["id", "store"]]
     table.loc[len(table)] = ["Total", None, None, None, None, table.history.sum()]
     assert_as_clean(scores(trained, table, tmp_path), trained)
 
@@ -95,7 +96,7 @@ def test_a_file_that_a_spreadsheet_has_changed_scores_like_the_clean_one(trained
             "day or month first. Set --date-order",
         ),
         (
-            lambda t: pd.concat([t, t[:1].assign(id="All", history=t.history.sum())]),
+            lambda t: pd.concat([t, t[:1].assign(id="Everybody", history=t.history.sum())]),
             "Row 1502 looks like a total",
         ),
         (

@@ -81,12 +81,13 @@ def test_late_decimals_countries_labels_and_a_total_row(tmp_path):
         ),
         late=lambda t: ["2"] * (len(t) - 1) + ["2.6"],
         country=lambda t: np.resize(["NA", "jp", "JP", "JP"], len(t)),
+        city=lambda t: np.resize(["Liège", "Liège", "Lie\u0300ge"], len(t)),
         band=lambda t: np.resize(["18_24", "25_34"], len(t)),
     )
-    table.loc[len(table)] = ["", 100_002, "Total", "", ""]
+    table.loc[len(table)] = ["", 100_002, "Total", "", "", ""]
     built = build(table, tmp_path, "+uplift__units +uplift__row_counts +int_uplift__input_findings")
     units = built.table("uplift__units")
-    assert units.late.max() == 2.6 and units.arm.nunique() == 2
+    assert units.late.max() == 2.6 and units.arm.nunique() == 2 and units.city.nunique() == 1
     assert set(units.country) == {"NA", "JP"} and set(units.band) == {"18_24", "25_34"}
     assert built.table("uplift__row_counts").n.sum() == 100_002
     assert (

@@ -52,7 +52,8 @@
         select
             shapes.*,
             {%- if trained %}
-            trained.n_padded > 0 and shapes.n_padded = 0 and shapes.shortest < trained.shortest as has_lost_zeros,
+            trained.n_padded > 0 and shapes.shortest < trained.shortest
+            and (shapes.n_padded = 0 or trained.shortest = trained.longest) as has_lost_zeros,
             case when trained.shortest = trained.longest then trained.longest end as width
             {%- else %}
             false as has_lost_zeros,

@@ -29,6 +29,15 @@
 
     union all
 
+    select 'readable', 'label', printf(
+        {{ uplift.literal("Row %d looks like a total: its id is '%s'. Remove it.") }}, min(line), min_by(unit_id, line)
+    )
+    from {{ relation }}
+    where lower(unit_id) in ('total', 'totals', 'grand total', 'subtotal', 'sum', 'all', 'average', 'mean', '合計', '合计')
+    having count(*) > 0
+
+    union all
+
     select
         'unique_ids' as check_name,
         {{ uplift.literal(id) }} as subject,

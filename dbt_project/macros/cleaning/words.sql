@@ -28,6 +28,8 @@
 
 {#- Labels match whatever their case, width and spacing, and 1.0 is 1. -#}
 {% macro label_key(text) -%}
+    {#- A Mac may write é as e and an accent. Spark has no function for that. -#}
+    {%- set text = text if target.type == 'spark' else 'nfc_normalize(cast(' ~ text ~ ' as string))' -%}
     {%- set narrow -%}
         case when {{ uplift.matches(text, '[０-ｚ]') }} then translate(
             lower({{ text }}),

@@ -54,7 +54,11 @@ def _refuse_other_orders(*values: Any) -> None:
     indexes = [each.index for each in values if isinstance(each, pd.Series | pd.DataFrame)]
     for at, index in enumerate(indexes):
         for other in indexes[:at]:
-            if not index.equals(other) and len(index) == len(other) and index.isin(other).all():
+            if (
+                not index.equals(other)
+                and len(index) == len(other)
+                and index.isin(other).mean() > 0.95
+            ):
                 raise ValueError(
                     "X, y and the other arguments have the same index in different orders. Put them "
                     "in one order, as with y.loc[X.index], or pass arrays to pair rows by position."

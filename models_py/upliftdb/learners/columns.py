@@ -18,7 +18,7 @@ _KINDS = {
     **dict.fromkeys(
         ["boolean", "integer", "floating", "mixed-integer-float", "decimal", "empty"], "number"
     ),
-    **dict.fromkeys(["date", "datetime", "datetime64"], "date"),
+    **dict.fromkeys(["date", "datetime", "datetime64", "period"], "date"),
     **dict.fromkeys(["timedelta", "timedelta64"], "span"),
 }
 
@@ -26,8 +26,9 @@ _KINDS = {
 def as_table(features: Any) -> pd.DataFrame | np.ndarray:
     """Any kind of DataFrame as a pandas one, and anything else as an array of floats."""
     if not isinstance(features, pd.DataFrame):
-        frame = nw.from_native(features, pass_through=True, eager_only=True)
-        features = frame.to_pandas() if isinstance(frame, nw.DataFrame) else features
+        frame = nw.from_native(features, pass_through=True)
+        if isinstance(frame, nw.DataFrame | nw.LazyFrame):
+            features = frame.lazy().collect().to_pandas()
     if isinstance(features, pd.DataFrame):
         if not features.columns.is_unique or not features.shape[1]:
             raise ValueError("X must have columns, each with a name of its own.")
@@ -97,7 +98,17 @@ class Columns:
     def _numbers(self, position: int, column: pd.Series) -> np.ndarray:
         kind = self.kinds[position]
         if kind == "category":
-            codes = self.levels[position].get_indexer(pd.Index(_labels(column)))
+            labels = _labels(column)
+            codes = self.levels[position].get_indexer(pd.Index(labels))
+            if (
+                len(self.levels[position]) < 1000
+                and codes.max(initial=-1) < 0
+                and labels.nunique() > 1
+            ):
+                raise ValueError(
+                    f"Column '{column.name}' has none of its training levels, such as "
+                    f"{listing(self.levels[position], 3)}. Spell them as they were."
+                )
             return np.where(codes < 0, np.nan, codes)
         if column.isna().all():
             return np.full(len(column), np.nan)
@@ -106,7 +117,8 @@ class Columns:
         ) != kind:
             raise ValueError(f"Column '{column.name}' was a {kind} in training, and is a {found}.")
         if kind == "date":
-            column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
+            column = column.dt.start_time if isinstance(column.dtype, pd.PeriodDtype) else column
+            column = pd.to_datetime(column, utc=True, format="ISO8601") - pd.Timestamp(0, tz="UTC")
         if kind != "number":
             column = pd.to_timedelta(column).dt.total_seconds()
         return column.to_numpy(np.float64, na_value=np.nan)
@@ -115,9 +127,20 @@ class Columns:
 def _kind(column: pd.Series) -> str:
     if column.dtype.kind in "biuf":
         return "number"
-    if isinstance(column.dtype, pd.CategoricalDtype | pd.StringDtype):
+    if isinstance(column.dtype, pd.CategoricalDtype):
         return "category"
-    return _KINDS.get(pd.api.types.infer_dtype(column.dropna().astype(object)), "category")
+    first = column.dropna().iloc[:1000].astype(object)
+    if kind := _KINDS.get(pd.api.types.infer_dtype(first)):
+        return kind
+    texts = first.astype(str)
+    if texts.str.match(r"\d{4}-\d\d-\d\d($|[ T]\d\d:)").all():
+        return "date"
+    if texts.nunique() > 50 and texts.str.fullmatch(r"-?\d*[.,]\d+").mean() > 0.5:
+        raise ValueError(
+            f"Column '{column.name}' holds numbers as text. Convert it with pd.to_numeric, or make "
+            "it a category."
+        )
+    return "category"
 
 
 def _labels(column: pd.Series) -> pd.Series:

@@ -14,8 +14,8 @@ import pyarrow.compute as pc
 from upliftdb.loading.table import Chunk
 
 _WORD = (
-    r"(?:grand |sub[- ]?)?total(?:s|e)?|sum|summe|gesamt(?:ergebnis)?|zwischensumme|totaal"
-    r"|итого|合計|小計|総計|集計|合计|小计|总计|합계"
+    r"(?:grand |sub[- ]?)?total[set]?|sum|average|(?:gesamt|zwischen)?summe|gesamt(?:ergebnis)?"
+    r"|totaal|итого|合計|小計|総計|集計|合计|小计|总计|합계"
 )
 _LABEL = re.compile(rf"(?:{_WORD})\b\W*(.*)|(.*?)\W*\b(?:{_WORD})\W*", re.IGNORECASE)
 # Quotes that the CSV reader leaves: after a space, or as Excel is told that ="007" is text.
@@ -30,8 +30,10 @@ def unit_rows(
     columns = [pc.utf8_trim_whitespace(column) for column in raw]
     is_blank = np.array([pc.binary_length(column).to_numpy() == 0 for column in columns])
     is_empty = np.asarray(is_blank.all(axis=0))
-    names = (pc.equal(each, name.strip()) for each, name in zip(columns[:3], header, strict=False))
-    is_header = functools.reduce(pc.and_, names).to_numpy(zero_copy_only=False) & ~is_empty
+    is_header = pc.equal(columns[0], header[0].strip()).to_numpy(zero_copy_only=False) & ~is_empty
+    for row in np.flatnonzero(is_header):
+        pairs = zip(columns, header, strict=False)
+        is_header[row] = all(column[row].as_py() == name.strip() for column, name in pairs)
     is_total = _totals(columns, is_blank, is_empty)
     kinds = {"empty lines": is_empty, "repeats of the header": is_header, "totals": is_total}
     skipped.update({kind: int(rows.sum()) for kind, rows in kinds.items()})
@@ -49,25 +51,34 @@ def _unquoted(raw: pa.Array, trimmed: pa.Array) -> pa.Array:
 
 
 def _totals(columns: list[pa.Array], is_blank: np.ndarray, is_empty: np.ndarray) -> np.ndarray:
-    """A total has a label such as 'Total' or 'North total', and comes last or lacks what units have."""
-    rows = np.flatnonzero(~is_empty)
-    is_seldom_blank = is_blank[:, rows].sum(axis=1) <= max(3, len(rows) / 20)
-    is_suspect = is_blank[is_seldom_blank].any(axis=0) & ~is_empty
-    is_suspect[rows[-1:]] = True
-    suspects, is_total = np.flatnonzero(is_suspect), np.zeros(len(is_empty), bool)
+    """A total has a label such as 'Total' or 'North total' in its first cell, or leaves that blank.
+
+    So that a plan or a firm of that name is none, it also has more blanks than units do, or its
+    label stands among ids that have digits.
+    """
+    is_total = np.zeros(len(is_empty), bool)
+    is_first = _has_word(columns[0])
+    lacks_first = is_blank[0] & ~is_empty
+    if not (is_first.any() or lacks_first.any()):
+        return is_total
+    blanks = is_blank.sum(axis=0) - np.median(is_blank.sum(axis=0)[~is_empty])
+    has_digit = pc.match_substring_regex(columns[0], r"\d").to_numpy(zero_copy_only=False)
+    others = has_digit[~is_first & ~is_blank[0]]
+    among_ids = len(others) > 0 and others.mean() > 0.6
+    is_total[is_first & ~has_digit & among_ids] = True
 
     @functools.cache
     def is_a_value(text: str) -> bool:
         return any(pc.index(each, text).as_py() >= 0 for each in columns)
 
-    for column in columns:
-        labelled = suspects[_has_word(column.take(suspects))]
-        # Where ordinary rows have the word too, it is the name of a plan or a brand.
-        if len(labelled) and not _has_word(column.filter(~is_suspect)).any():
-            for row in labelled:
-                if label := _LABEL.fullmatch(column[row].as_py()):
-                    group = label[1] or label[2]
-                    is_total[row] |= not group or is_a_value(group)
+    for position, column in enumerate(columns):
+        suspects = np.flatnonzero(
+            lacks_first & (blanks > 1) if position else is_first & (blanks > 0)
+        )
+        for row in suspects[_has_word(column.take(suspects))]:
+            if label := _LABEL.fullmatch(column[row].as_py()):
+                group = label[1] or label[2]
+                is_total[row] |= is_a_value(group) if group else position > 0 or blanks[row] > 1
     return is_total
 
 

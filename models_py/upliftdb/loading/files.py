@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import glob
+import re
 import zipfile
 import zlib
 from collections import Counter
@@ -21,7 +22,9 @@ from upliftdb.loading.table import Chunk, File, RawTable
 from upliftdb.study.sections import Source
 
 _PARQUET = (".parquet", ".pq", ".parq")
-_TABLES = (".csv", ".tsv", ".zip", ".jsonl", ".ndjson", *_PARQUET, *workbook.SUFFIXES)
+_TABLES = (".csv", ".tsv", ".txt", ".zip", *json_lines.SUFFIXES, *_PARQUET, *workbook.SUFFIXES)
+# Hidden files, a spreadsheet's lock file, and what an export says about itself.
+_NOT_DATA = re.compile(r"[._]|~\$|(readme|licen[cs]e|manifest|schema|metadata)\b", re.IGNORECASE)
 # Formats whose folders keep deleted rows, by the pattern that marks each.
 _VERSIONED = {
     "_delta_log": "a Delta",
@@ -61,7 +64,7 @@ def matches(place: Path) -> list[Path]:
         return [place]
     folder = next(parent for parent in place.parents if parent.exists())
     found = glob.glob(str(place.relative_to(folder)), root_dir=folder, recursive=True)  # noqa: PTH207
-    return [folder / name for name in sorted(found) if not Path(name).name.startswith("~$")]
+    return [folder / name for name in sorted(found) if not _NOT_DATA.match(Path(name).name)]
 
 
 def _existing(place: Path) -> Path:
@@ -86,8 +89,14 @@ def _inside(folder: File) -> list[File]:
     def walk(inner: File) -> Iterator[File]:
         entries: list[File] = list(inner.iterdir())
         for entry in sorted(entries, key=lambda entry: entry.name):
-            if not entry.name.startswith((".", "_", "~$")):
-                yield from walk(entry) if entry.is_dir() else [entry]
+            if _NOT_DATA.match(entry.name):
+                continue
+            if isinstance(entry, Path) and entry.suffix.lower() == ".zip":
+                yield from walk(zipfile.Path(entry))
+            elif entry.is_dir():
+                yield from walk(entry)
+            elif not isinstance(entry, Path) or entry.stat().st_size:
+                yield entry
 
     files = list(walk(folder))
     if not files:
@@ -102,13 +111,15 @@ def _ending(file: File) -> str:
 
 
 def _partitions(file: File, place: Path) -> dict[str, str | None]:
-    folders = [part for part in Path(str(file)).parts[:-1] if part not in place.parts]
+    folders = [
+        part for part in Path(str(file)).parts[:-1] if file == place or part not in place.parts
+    ]
     pairs = (map(unquote, part.split("=", 1)) for part in folders if "=" in part)
     return {key: None if value == "__HIVE_DEFAULT_PARTITION__" else value for key, value in pairs}
 
 
 @contextlib.contextmanager
-def _explained(file: File) -> Iterator[None]:
+def _explained(file: File | str) -> Iterator[None]:
     try:
         yield
     # zipfile raises RuntimeError for a password.
@@ -187,7 +198,9 @@ def _combine(tables: list[RawTable], wanted: Wanted) -> RawTable:
             for lines, columns in table.read([own[at] for at in positions]):
                 last = above + lines.max(initial=last - above)
                 pairs = zip(columns, positions, strict=True)
-                yield above + lines, [column.cast(types[at], safe=False) for column, at in pairs]
+                with _explained(table.label):
+                    columns = [column.cast(types[at]) for column, at in pairs]
+                yield above + lines, columns
             above = last
             skipped.update(table.skipped)
 

@@ -43,7 +43,10 @@ def write_frame(frame: Any, study: Study, folder: Path) -> Path:
     else:
         lazy = _wrapped(frame).lazy()
         names = lazy.collect_schema().names()
-        table = lazy.select(name for name in names if name_key(name) in used).collect().to_arrow()
+        lazy = lazy.select(name for name in names if name_key(name) in used)
+        # Arrow has no such integer.
+        wide = [name for name, kind in lazy.collect_schema().items() if kind == nw.Int128]
+        table = lazy.with_columns(nw.col(n).cast(nw.String) for n in wide).collect().to_arrow()
     unused = {name: pa.nulls(len(table)) for name in names if name_key(name) not in used}
     columns = dict(zip(table.column_names, table.columns, strict=True)) | unused
     pyarrow.parquet.write_table(pa.table(columns), folder / FILE)

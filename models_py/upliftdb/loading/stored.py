@@ -67,7 +67,9 @@ def _plain(column: pa.Array) -> pa.Array:
         spans = column.to_pylist()
         days = [s and 30 * s.months + s.days + s.nanoseconds / 864e11 for s in spans]
         return pa.array(days, pa.float64())
-    if types.is_float16(kind):
+    if kind == pa.uuid():
+        return pa.array((cell and str(cell) for cell in column.to_pylist()), pa.string())
+    if types.is_float16(kind) or types.is_decimal256(kind):
         return column.cast(pa.float64())
     if types.is_binary(kind) or types.is_large_binary(kind) or types.is_binary_view(kind):
         texts = (cell and cell.decode(errors="backslashreplace") for cell in column.to_pylist())

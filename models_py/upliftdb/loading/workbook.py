@@ -24,8 +24,10 @@ from upliftdb.study.sections import Source
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 # The rows whose formats and formulas are looked at, which is slow.
 _ROWS_STYLED = 500
-# A number format that pads with zeros, such as 0000000, 000\-0000 or "C"00000.
-_PADDED = re.compile(r'(?:"[^"0]*"|\\[^0]|[- ])*0(?:"[^"0]*"|\\[^0]|[- 0])*0')
+# A number format that pads with zeros or adds a prefix, such as 0000000, 000\-0000 or "C"0.
+_PADDED = re.compile(
+    r'(?=.*0.*[0#]|["\\][A-Za-z])(?:"[^"0]*"|\\[^0]|[- ])*0(?:(?:\\?[- ]|[0#])*[0#])?'
+)
 
 Rows = list[list[Any]]
 
@@ -144,15 +146,17 @@ def _refuse_uncalculated(styled: list[Any], values: tuple, first_row: int, label
 
 
 def _padding(styled: list[Any]) -> str:
-    formats = {c.number_format for c in styled if c.value is not None and c.data_type == "n"}
-    padded = sorted(filter(_PADDED.fullmatch, formats))
-    if padded and len(formats) > 1:
-        cell = next(cell for cell in styled if cell.number_format == padded[0])
+    numbers = [cell for cell in styled if cell.value is not None and cell.data_type == "n"]
+    # The first section is for positive numbers, and _x only leaves room.
+    formats = [re.sub(r"_.|;.*", "", cell.number_format) for cell in numbers]
+    padded = next(filter(_PADDED.fullmatch, formats), "")
+    # The last number may be a total.
+    if padded and len(set(formats[:-1])) > 1:
         raise StudyError(
-            f"Cell {cell.coordinate} is shown with leading zeros, and others in its column have "
-            "another format. Give them all one format, or make them text."
+            f"Cell {numbers[formats.index(padded)].coordinate} is shown with leading zeros, and others "
+            "in its column have another format. Give them all one format, or make them text."
         )
-    return re.sub(r'["\\]', "", padded[0]) if padded else ""
+    return re.sub(r'["\\]', "", padded).replace("#", "0")
 
 
 def _text(cell: object, padding: str = "") -> str:
@@ -161,10 +165,13 @@ def _text(cell: object, padding: str = "") -> str:
         # Spreadsheets keep 15 digits, so this must not pass for an id.
         return f"{cell:.15E}"
     if isinstance(cell, float) and cell.is_integer():
-        digits = str(int(cell)).zfill(padding.count("0"))
-        if len(digits) > padding.count("0"):
-            return digits
-        return padding.replace("0", "{}").format(*digits)
+        if not padding:
+            return str(int(cell))
+        # The first 0 takes any digits that the others have no room for.
+        rest = padding.count("0") - 1
+        digits = str(int(cell)).zfill(rest + 1)
+        cut = len(digits) - rest
+        return "".join(map(str.__add__, padding.split("0"), [digits[:cut], *digits[cut:], ""]))
     if isinstance(cell, CellError):
         return cell.value
     return "" if cell is None else str(cell)
