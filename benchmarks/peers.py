@@ -1,10 +1,17 @@
-"""The peers' estimators, each with LightGBM of 200 trees, depth 4 and rate 0.05."""
+"""The peers' estimators. causalml's and econml's have LightGBM of 200 trees, depth 4 and rate 0.05."""
 
+import os
+import subprocess
+import tempfile
 import warnings
+from pathlib import Path
 
+import lightgbm
 import numpy as np
 import pandas as pd
 from lightgbm import LGBMClassifier, LGBMRegressor
+from sklearn.linear_model import LassoCV
+from sklearn.preprocessing import StandardScaler
 
 BOOSTING = {"n_estimators": 200, "max_depth": 4, "learning_rate": 0.05, "verbose": -1}
 
@@ -65,3 +72,79 @@ def every_peer(x, treated, y, new, observational):
         LinearDML(**shared).fit(y, treated, X=x, inference=None).effect(new)
     )
     return scores
+
+
+def in_r(script, folder, **tables):
+    """What an R script prints, given matrices by name. RSCRIPT names an Rscript that has grf."""
+    for name, table in tables.items():
+        np.asarray(table, float).tofile(folder / name)
+    shapes = {name: np.reshape(table, (len(table), -1)).shape for name, table in tables.items()}
+    reading = [
+        f"{name} <- matrix(readBin('{folder / name}', 'double', {n * p}), {n}, byrow = TRUE)"
+        for name, (n, p) in shapes.items()
+    ]
+    (folder / "script.R").write_text("\n".join([*reading, script]))
+    printed = subprocess.check_output([os.environ.get("RSCRIPT", "Rscript"), folder / "script.R"])
+    return np.array(printed.split(), float)
+
+
+def grf(x, treated, y, new, observational):
+    script = f"""
+        forest <- grf::causal_forest(x, y[, 1], w[, 1], W.hat = {"NULL" if observational else "mean(w)"},
+            num.trees = {2000 if len(x) <= 5000 else 500}, num.threads = 1, seed = 1)
+        cat(predict(forest, new, num.threads = 1)$predictions)
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        return in_r(script, Path(folder), x=x, w=treated, y=y, new=new)
+
+
+def bcf(x, treated, y, new, observational):
+    from stochtree import BCFModel
+
+    general = {"random_seed": 1, "num_threads": 1}
+    general |= {} if observational else {"propensity_covariate": "none"}
+    model = BCFModel()
+    model.sample(x, 1.0 * treated, y, general_params=general)
+    return model.predict(new, np.ones(len(new)), type="mean", terms="cate").ravel()
+
+
+def early_stopped(x, y, weight=None, depth=4):
+    """A function that averages four folds' models, which stopped on their held-out loss."""
+    settings = {
+        "objective": "binary" if np.isin(y, [0, 1]).all() else "l2",
+        "max_depth": depth,
+        "learning_rate": 0.08,
+        "min_data_in_leaf": min(max(len(y) // 200, 5), 100),
+        "verbose": -1,
+    }
+    stop = lightgbm.early_stopping(20, verbose=False)
+    data = lightgbm.Dataset(x, y, weight=weight)
+    options = {"nfold": 4, "stratified": False, "callbacks": [stop], "return_cvbooster": True}
+    folds = lightgbm.cv(settings, data, 500, **options)["cvbooster"]
+    return lambda rows: np.mean(folds.predict(rows), axis=0)
+
+
+def careful_learners(x, treated, y, new, observational):
+    """The S- and R-learners with early stopping, and the R-learner with a lasso."""
+
+    def held_out(target):
+        is_odd, found = np.arange(len(y)) % 2 == 1, np.empty(len(y))
+        for half in (is_odd, ~is_odd):
+            found[half] = early_stopped(x[~half], target[~half])(x[half])
+        return found
+
+    single = early_stopped(np.column_stack([x, treated]), y)
+    as_control, as_treated = (single(np.c_[new, np.full(len(new), arm)]) for arm in (0, 1))
+    gap = treated - (held_out(treated).clip(0.02, 0.98) if observational else treated.mean())
+    target = (y - held_out(y)) / gap
+    scaler = StandardScaler().fit(x)
+    lasso = LassoCV(alphas=20, eps=0.02, cv=4).fit(scaler.transform(x), target, sample_weight=gap**2)
+    return {
+        "s_early": as_treated - as_control,
+        "r_early": early_stopped(x, target, gap**2, depth=2)(new),
+        "r_lasso": lasso.predict(scaler.transform(new)),
+    }
+
+
+def all_thirteen(*case):
+    return every_peer(*case) | careful_learners(*case) | {"grf": grf(*case), "bcf": bcf(*case)}
