@@ -89,7 +89,7 @@ def treated_arms(labels: np.ndarray, control: Any) -> np.ndarray:
     found = pd.unique(labels).tolist()
     if control not in found or not 2 <= len(found) <= 100:
         raise ValueError(
-            f"treatment must hold the control, {control!r}, and 1 to 99 other arms. It holds "
+            f"treatment must hold {control!r} for the control, and 1 to 99 other arms. It holds "
             f"{listing(map(str, found), 5)}. Name the control with control=."
         )
     arms = [label for label in found if label != control]

@@ -37,7 +37,7 @@ def as_table(features: Any) -> pd.DataFrame | np.ndarray:
         features,
         accept_sparse=["csr"],
         dtype=[np.float64, np.float32],
-        ensure_all_finite="allow-nan",
+        ensure_all_finite=False,
         input_name="X",
     )
     return x.toarray() if sparse.issparse(x) else x
@@ -81,8 +81,8 @@ class Columns:
                 f"{len(self.kinds)} features as input."
             )
         if isinstance(features, np.ndarray):
-            return features
-        if (
+            x = features
+        elif (
             set(self.kinds) == {"number"}
             and features.dtypes.isin([np.dtype("f4"), np.dtype("f8")]).all()
         ):

@@ -8,6 +8,7 @@ import numpy as np
 
 from upliftdb.learners import links
 from upliftdb.learners.boosting import Trees
+from upliftdb.learners.products import Products
 from upliftdb.learners.regressor import Fitter, Recipe, Regressor
 from upliftdb.learners.sample import Inputs
 from upliftdb.learners.serialisation import storable
@@ -16,9 +17,6 @@ _SMALL_TREES = Trees(leaves=5, rate=0.05, leaf_share=0.02)
 EFFECT = Recipe(linear=True, trees=_SMALL_TREES, bends=True)
 
 _LINEAR = Recipe(linear=True, trees=None, eager=True)
-_STUMPS = Recipe(linear=False, trees=Trees(leaves=2, rate=0.1, leaf_share=0.03, least_rounds=10))
-_NICHES = Recipe(linear=False, trees=Trees(leaves=5, rate=0.06, leaf_share=0.02, least_rounds=10))
-_FURTHER = {"linear": _LINEAR, "stumps": _STUMPS, "niches": _NICHES}
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ class Comparison:
 class Direct:
     """uplift = slope * prediction + offset"""
 
-    model: Regressor
+    model: Regressor | Products
     slope: float = 1.0
     offset: float = 0.0
 
@@ -61,7 +59,7 @@ class Direct:
 class Relative:
     """An effect on the log-odds or log scale, which is larger where the outcome is likelier."""
 
-    model: Regressor
+    model: Regressor | Products
     link: links.Link
 
     def predict(self, inputs: Inputs, fold: int, comparison: Comparison) -> np.ndarray:
@@ -104,18 +102,16 @@ class Pair:
         return 1 / np.maximum(np.where(self.treated, e, 1 - e), share / 20)
 
 
+def r_target(
+    pair: Pair, y: np.ndarray, scale: np.ndarray | float = 1.0
+) -> tuple[np.ndarray, np.ndarray]:
+    """Residual on residual (Nie and Wager 2021), for uplift = f(x) * scale: f's target and its precision."""
+    target = (y - pair.comparison.pooled_mean) / (pair.treatment_residual * scale)
+    return target, pair.treatment_residual**2 * scale
+
+
 def r_learner(pair: Pair, recipe: Recipe = EFFECT) -> Direct:
-    """Residual on residual (Nie and Wager 2021)."""
-    target = (pair.y - pair.comparison.pooled_mean) / pair.treatment_residual
-    return Direct(pair.fitter.fit(recipe, target, pair.treatment_residual**2))
-
-
-def relative_learner(pair: Pair, recipe: Recipe, link: links.Link, y: np.ndarray) -> Relative:
-    """The R-learner for uplift = f(x) * sensitivity, weighting rows by their precision."""
-    sensitivity = pair.comparison.sensitivity(link)
-    sensitivity = np.maximum(sensitivity, 0.05 * sensitivity.mean() + 1e-300)
-    target = (y - pair.comparison.pooled_mean) / (pair.treatment_residual * sensitivity)
-    return Relative(pair.fitter.fit(recipe, target, pair.treatment_residual**2 * sensitivity), link)
+    return Direct(pair.fitter.fit(recipe, *r_target(pair, pair.y)))
 
 
 def dr_learner(pair: Pair) -> Direct:
@@ -158,17 +154,26 @@ def class_transform(pair: Pair, link: links.Link) -> Direct:
 
 def further_candidates(pair: Pair, link: links.Link) -> dict[str, Effect]:
     """R-learners that only `auto` uses: simple shapes, on each scale that suits the outcome."""
-    found: dict[str, Effect] = {name: r_learner(pair, each) for name, each in _FURTHER.items()}
+    found: dict[str, Effect] = {"linear": r_learner(pair, _LINEAR)}
+    target, precision = r_target(pair, pair.y)
+    sample = pair.fitter.sample
     if pair.y.min() < 0 or pair.y.max() == 0:
-        return found
+        return found | {"products": Direct(Products.fit(sample, target, precision))}
     link = "logit" if link == "logit" else "log"
-    outcomes = {"relative": pair.y}
+    # The outcome is noisier where it is likelier.
+    sensitivity = pair.comparison.sensitivity(link)
+    sensitivity = np.maximum(sensitivity, 0.05 * sensitivity.mean() + 1e-300)
+    precision = precision / (sensitivity + sensitivity.mean())
+    found["products"] = Direct(Products.fit(sample, target, precision))
+
+    relative = r_target(pair, pair.y, sensitivity)
+    found["proportional"] = Relative(pair.fitter.fit(Recipe(False, None), *relative), link)
+    outcomes = {"relative": relative}
     if link == "log" and np.mean(pair.y == 0) > 0.5:
         # Whether someone buys is less noisy than how much, and often carries the whole effect.
-        basket = np.average(pair.y, weights=pair.fitter.sample.weight * (pair.y > 0))
-        outcomes["incidence"] = (pair.y > 0) * basket
-    found["proportional"] = relative_learner(pair, Recipe(linear=False, trees=None), link, pair.y)
-    for scale, y in outcomes.items():
-        for name, recipe in _FURTHER.items():
-            found[f"{scale}_{name}"] = relative_learner(pair, recipe, link, y)
+        basket = np.average(pair.y, weights=sample.weight * (pair.y > 0))
+        outcomes["incidence"] = r_target(pair, (pair.y > 0) * basket, sensitivity)
+    for name, targets in outcomes.items():
+        found[f"{name}_linear"] = Relative(pair.fitter.fit(_LINEAR, *targets), link)
+        found[f"{name}_products"] = Relative(Products.fit(sample, *targets), link)
     return found

@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from upliftdb.learners import meta
+from upliftdb.learners import meta, whales
 from upliftdb.learners.forest.binning import Bins
 from upliftdb.learners.forest.ensemble import Shape
 from upliftdb.learners.meta import Comparison, Effect, Pair
 from upliftdb.learners.nuisance import Means, OutcomeModels
 from upliftdb.learners.regressor import Fitter
-from upliftdb.learners.sample import Inputs, Sample, fold_parts
+from upliftdb.learners.sample import NEW, Inputs, Sample, fold_parts
 from upliftdb.learners.serialisation import storable
-from upliftdb.learners.stack import Residuals, Stack, fit_stack
+from upliftdb.learners.stack import Residuals, Stack, fit_stack, shrunk_across_arms
 from upliftdb.learners.trees import CalibratedForest, SingleTree, TreeData, readable_shape
 
-_IN_STACK = ("s", "t", "x", "r", "dr", "forest")
-LEARNERS = ("auto", *_IN_STACK, "class_transform", "tree", "response")
+_IN_STACK = ("s", "t", "x", "r", "forest")
+_ALONE = ("dr", "class_transform")
+LEARNERS = ("auto", *_IN_STACK, *_ALONE, "tree", "response")
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ class UpliftModel:
     ) -> UpliftModel:
         """`probability` has each row's held-out chance of each arm."""
         fitter = Fitter(sample, settings.seed, settings.lightgbm)
+        y = y if settings.lightgbm is not None else whales.capped(fitter, y)
         outcome, means = OutcomeModels.fit(fitter, y)
         model = cls(outcome, [means.mu[:, 0].mean(), means.mu[:, 0].std() or 1.0])
         wanted = {*settings.learners, *(_IN_STACK if "auto" in settings.learners else ())}
@@ -77,6 +79,10 @@ class UpliftModel:
                 model.stacks.append(model._fit_stack(arm, pair, plain, probability[rows], own))
                 kept = {*settings.learners, *model.stacks[-1].weights}
                 model.effects[-1] = {n: e for n, e in model.effects[-1].items() if n in kept}
+        if len(model.stacks) > 2:
+            model.stacks = shrunk_across_arms(
+                model.stacks, *_arm_effects(sample, y, probability, means)
+            )
         return model
 
     def predict(
@@ -150,7 +156,7 @@ class UpliftModel:
         self, arm: int, pair: Pair, sample: Sample, probability: np.ndarray, means: Means
     ) -> Stack:
         names = [*dict.fromkeys([*_IN_STACK, *self.effects[arm - 1]])]
-        candidates = {name: np.empty(len(pair.y)) for name in names if name != "class_transform"}
+        candidates = {name: np.empty(len(pair.y)) for name in names if name not in _ALONE}
         for rows, fold in fold_parts(sample.key, sample.n_folds, sample.inputs.x.shape[1]):
             own, inputs = means.take(rows), sample.inputs.take(rows)
             scorer = _Scorer(self, inputs, fold, sample.key[rows], probability[rows], own)
@@ -158,7 +164,31 @@ class UpliftModel:
                 values[rows] = scorer.score(name, arm)
         outcome = pair.y - pair.comparison.pooled_mean
         rest = sample.weight, sample.key, sample.n_folds
-        return fit_stack(candidates, Residuals(outcome, pair.treatment_residual, *rest))
+        precision = sample.weight * pair.treatment_residual**2
+        # Products have a member for new rows, whose mean need not be that of the others.
+        gaps = {
+            name: np.average(
+                candidates[name] - effect.predict(pair.fitter.sample.inputs, NEW, pair.comparison),
+                weights=precision,
+            )
+            for name, effect in self.effects[arm - 1].items()
+            if name.endswith("products")
+        }
+        stack = fit_stack(candidates, Residuals(outcome, pair.treatment_residual, *rest))
+        return replace(
+            stack, new_shift=sum(stack.weights.get(n, 0) * gap for n, gap in gaps.items())
+        )
+
+
+def _arm_effects(
+    sample: Sample, y: np.ndarray, probability: np.ndarray, means: Means
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each treated arm's doubly robust mean, and its variance."""
+    rows, arm = np.arange(len(y)), sample.arm
+    weight = sample.weight / np.maximum(probability[rows, arm], 1e-3)
+    residual = weight * (y - means.mu[rows, arm]) / np.bincount(arm, weight)[arm]
+    mean = np.average(means.mu, axis=0, weights=sample.weight) + np.bincount(arm, residual)
+    return mean[1:], np.bincount(arm, residual**2)[1:]
 
 
 class _Scorer:

@@ -41,6 +41,8 @@ class Regressor:
     has_full_member: bool = False
     scale: float = 1.0
     offset: float = 0.0
+    # On the log scale, a slope that few rows support could otherwise predict any amount.
+    highest: float | None = None
 
     @functools.cached_property
     def _boosters(self) -> list[lightgbm.Booster]:
@@ -59,7 +61,7 @@ class Regressor:
             raw = raw + self._boosters[member].predict(
                 x, raw_score=True, num_threads=thread_count()
             )
-        return links.to_mean(self.link, raw) * self.scale + self.offset
+        return links.to_mean(self.link, raw).clip(max=self.highest) * self.scale + self.offset
 
 
 @dataclass(frozen=True)
@@ -112,9 +114,10 @@ class Fitter:
             start = lasso.fit_lasso(link, inputs.terms, targets, weight, fold, recipe.eager)
         else:
             start = lasso.fit_intercepts(link, targets, weight, fold, inputs.terms.shape[1])
+        highest = float(targets[0].max()) if link == "log" else None
         # LightGBM refuses amounts that are all 0, as a fold's are where a small arm has few buyers.
         if not recipe.trees or (link == "log" and len(np.unique(fold[targets[0] > 0])) < 2):
-            return Regressor(link, start, [], scale=scale)
+            return Regressor(link, start, [], scale=scale, highest=highest)
 
         starts = [lasso.linear_score(inputs.terms, row) for row in start]
         bends = recipe.bends and bool(start[:, 1:].any())
@@ -125,7 +128,7 @@ class Fitter:
         else:
             data = self._binned
         trees = boosting.boost(data, link, targets, starts, weight, fold, recipe.trees, self.seed)
-        return Regressor(link, start, trees, bends, scale=scale)
+        return Regressor(link, start, trees, bends, scale=scale, highest=highest)
 
     def _fit_as_given(
         self, targets: list[np.ndarray], weight: np.ndarray, link: links.Link

@@ -11,7 +11,7 @@ from upliftdb.learners.forest.binning import Bins
 from upliftdb.learners.forest.ensemble import Forest, Shape
 from upliftdb.learners.sample import NEW
 from upliftdb.learners.serialisation import storable
-from upliftdb.learners.stack import Residuals, fit_stack
+from upliftdb.learners.stack import Prior, Residuals, fit_stack
 
 _ROWS_TO_CALIBRATE = 100_000
 
@@ -76,7 +76,9 @@ class CalibratedForest:
             scores = {"forest": forest.predict(pair.binned, pair.key, n_jobs)[:, arm - 1]}
             residuals = pair.residuals(arm)
             del pair
-            slope[arm - 1] = fit_stack(scores, residuals).weights.get("forest", 0.0)
+            slope[arm - 1] = fit_stack(scores, residuals, lambda _: Prior()).weights.get(
+                "forest", 0.0
+            )
         return cls(forest, slope, level * (1 - slope))
 
     def predict(self, binned: np.ndarray, key: np.ndarray, n_jobs: int | None = None) -> np.ndarray:

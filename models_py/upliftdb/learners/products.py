@@ -1,0 +1,229 @@
+"""A Bayesian sum of a few simple effects, each a step or a slope in one feature, or a product of two.
+
+Boosting finds a niche only if one of its conditions stands out alone, and then bets on one cut. Here
+every pair of conditions is weighed at once, and each effect is their posterior mean (the sum of
+single effects of Wang et al. 2020). As in BCF, the prior favours few and small effects.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import block_diag
+from scipy.special import ndtri
+
+from upliftdb.learners.kernels import kernel
+from upliftdb.learners.sample import NEW, Inputs, Sample
+from upliftdb.learners.serialisation import storable
+
+_BINS = 12
+_MOST_FEATURES = 16
+_MOST_EFFECTS = 8
+# Trees do as well beyond this.
+_MOST_ROWS = 200_000
+_SWEEPS = 2
+_CHANCE_OF_NONE = 0.5
+# An effect's standard deviation, as a share of the noise's.
+_SIZES = np.array([0.025, 0.07, 0.2])
+_LEAST_SHARE = 0.02
+_CONSTANT, _STEP, _SLOPE = range(3)
+# The prior chance of each kind of product: of different features, and of one feature with itself.
+_ACROSS = {(_CONSTANT, _STEP): 0.2, (_CONSTANT, _SLOPE): 0.25, (_STEP, _STEP): 0.3}
+_ACROSS |= {(_STEP, _SLOPE): 0.08, (_SLOPE, _SLOPE): 0.05}
+_WITHIN = {(_STEP, _STEP): 0.08, (_SLOPE, _SLOPE): 0.04}
+
+
+@storable("Products")
+@dataclass(frozen=True)
+class Products:
+    """A member for each fold, and a last one for new rows. A member adds up a value for each pair of
+    its `columns`' bins."""
+
+    # By column. A missing value has the bin after the last.
+    edges: list[np.ndarray]
+    columns: list[np.ndarray]
+    tables: list[np.ndarray]
+    levels: np.ndarray
+
+    @classmethod
+    def fit(cls, sample: Sample, target: np.ndarray, precision: np.ndarray) -> Products:
+        is_used = np.random.default_rng(0).random(len(target)) * len(target) < _MOST_ROWS
+        sample, target, precision = sample.take(is_used), target[is_used], precision[is_used]
+        x, is_category = sample.inputs.x, sample.inputs.is_category
+        edges = [_edges(values, flag) for values, flag in zip(x.T, is_category, strict=True)]
+        model = cls(edges, [], [], np.zeros(sample.n_folds + 1))
+        codes, weight = model._codes(x, np.arange(len(edges))), sample.weight * precision
+        for member in range(sample.n_folds + 1):
+            rows = (sample.fold != member) | (np.ptp(sample.fold) == 0)
+            level = np.average(target[rows], weights=weight[rows])
+            columns = _most_telling(codes[rows], target[rows] - level, weight[rows])
+            own = model._offset(codes[np.ix_(rows, columns)], columns)
+            basis = _Basis.of(own, model._sizes(columns), is_category[columns], weight[rows])
+            table, offset = basis.sum_of_effects(own, target[rows] - level, weight[rows])
+            model.columns.append(columns)
+            model.tables.append(table)
+            model.levels[member] = level + offset
+        return model
+
+    def predict(self, inputs: Inputs, fold: int) -> np.ndarray:
+        member = -1 if fold == NEW else fold
+        columns = self.columns[member]
+        codes = self._offset(self._codes(inputs.x, columns), columns)
+        return self.levels[member] + _look_up(codes, self.tables[member])
+
+    def _codes(self, x: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        # NaN sorts after infinity.
+        found = [np.searchsorted(np.append(self.edges[at], np.inf), x[:, at]) for at in columns]
+        return np.array(found, np.uint16).T
+
+    def _sizes(self, columns: np.ndarray) -> np.ndarray:
+        return np.array([len(self.edges[at]) + 2 for at in columns])
+
+    def _offset(self, codes: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """Each column's bins, numbered on from the last column's."""
+        sizes = self._sizes(columns)
+        return np.ascontiguousarray(codes + (sizes.cumsum() - sizes), np.uint16)
+
+
+def _edges(values: np.ndarray, is_category: bool) -> np.ndarray:
+    """Each bin's highest value. A category's codes go from common to rare."""
+    known = values[:50_000][~np.isnan(values[:50_000])]
+    if is_category or not len(known):
+        return np.arange(min(known.max(initial=0), _BINS - 1))
+    cuts = np.unique(np.quantile(known, np.arange(1, _BINS) / _BINS, method="lower"))
+    return cuts[cuts < known.max()]
+
+
+def _most_telling(codes: np.ndarray, residual: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    if codes.shape[1] <= _MOST_FEATURES:
+        return np.arange(codes.shape[1])
+
+    def best_split(column: np.ndarray) -> float:
+        s, w = np.bincount(column, weight * residual), np.bincount(column, weight)
+        s, w = np.append(s, s.cumsum()), np.append(w, w.cumsum()) / w.sum()
+        return np.max(s * s / (w * (1 - w) + 0.02))
+
+    return np.sort(np.argsort([-best_split(column) for column in codes.T])[:_MOST_FEATURES])
+
+
+@dataclass(frozen=True)
+class _Basis:
+    """The steps and slopes, as values by bin, and for each product of two its variance and prior."""
+
+    shapes: np.ndarray
+    variance: np.ndarray
+    prior: np.ndarray
+    # The products that can be told from a constant, as positions in a square of shapes.
+    at: np.ndarray
+
+    @classmethod
+    def of(
+        cls, codes: np.ndarray, sizes: np.ndarray, is_category: np.ndarray, weight: np.ndarray
+    ) -> _Basis:
+        shares = _pair_sums(codes, weight / weight.sum(), sizes.sum())
+        by_column = np.split(shares.diagonal(), sizes.cumsum()[:-1])
+        parts = [_shapes(each, flag) for each, flag in zip(by_column, is_category, strict=True)]
+        one = np.arange(sizes.sum()) < sizes[0]
+        shapes = np.vstack([one, block_diag(*(part[0] for part in parts))])
+        kind = np.concatenate([[_CONSTANT], *(part[1] for part in parts)]).astype(int)
+        column = np.repeat(np.arange(-1, len(parts)), [1, *(len(part[1]) for part in parts)])
+
+        mean = shapes @ shares @ shapes.T
+        variance = shapes**2 @ shares @ (shapes**2).T - mean**2
+        a, b = np.nonzero(np.triu(variance > _LEAST_SHARE * (1 - _LEAST_SHARE)))
+        # Each column has the same chance, however many steps it has.
+        own = 1 / np.bincount(3 * (column + 1) + kind)[3 * (column + 1) + kind]
+        prior, is_within = np.zeros(len(a)), column[a] == column[b]
+        low, high = np.minimum(kind[a], kind[b]), np.maximum(kind[a], kind[b])
+        for chances, is_such in ((_ACROSS, ~is_within), (_WITHIN, is_within)):
+            for (first, second), chance in chances.items():
+                found = np.flatnonzero(is_such & (low == first) & (high == second))
+                each = own[a[found]] * own[b[found]]
+                prior[found] = chance * each / each.sum()
+        a, b, prior = a[prior > 0], b[prior > 0], prior[prior > 0]
+        rest = (each.astype(np.float32) for each in (shapes, variance[a, b], prior / prior.sum()))
+        shapes, variance, prior = rest
+        return cls(shapes, variance, prior, a * len(shapes) + b)
+
+    def sum_of_effects(
+        self, codes: np.ndarray, residual: np.ndarray, weight: np.ndarray
+    ) -> tuple[np.ndarray, float]:
+        """The table of their sum, and the constant that centres it. Each is refitted to what the others leave."""
+        size, weight = self.shapes.shape[1], weight / weight.sum()
+        tables: list[np.ndarray] = []
+        for sweep in range(_SWEEPS if len(self.at) else 0):
+            for number in range(len(tables) if sweep else _MOST_EFFECTS):
+                if sweep:
+                    residual = residual + _look_up(codes, tables[number])
+                table, is_found = self._single_effect(codes, residual - weight @ residual, weight)
+                tables[number : number + 1] = [table]
+                residual = residual - _look_up(codes, table)
+                if not sweep and not is_found:
+                    break
+            if len(tables) == 1:
+                break
+        return sum(tables, np.zeros((size, size), np.float32)), float(weight @ residual)
+
+    def _single_effect(
+        self, codes: np.ndarray, residual: np.ndarray, weight: np.ndarray
+    ) -> tuple[np.ndarray, bool]:
+        noise = np.sqrt(np.sum((weight * residual) ** 2)) or 1.0
+        sums = _pair_sums(codes, weight * residual / noise, self.shapes.shape[1]).astype(np.float32)
+        covariance = (self.shapes @ sums @ self.shapes.T).ravel()[self.at]
+        evidence = covariance**2 / self.variance / 2
+        ratio = (_SIZES**2 / np.sum(weight**2)).astype(np.float32)
+        trust = ratio / (1 + ratio)
+        most = max(float(np.max(trust * evidence.max() - np.log1p(ratio) / 2)), 0)
+        odds = (
+            np.exp(trust[:, None] * evidence - (np.log1p(ratio) / 2 + most)[:, None]) * self.prior
+        )
+        against = len(ratio) * _CHANCE_OF_NONE / (1 - _CHANCE_OF_NONE) * np.exp(-most)
+        slopes = np.zeros((len(self.shapes),) * 2, np.float32)
+        slopes.ravel()[self.at] = (trust @ odds) * covariance / self.variance
+        table = self.shapes.T @ slopes @ self.shapes * np.float32(noise / (odds.sum() + against))
+        return table + table.T - np.diag(table.diagonal()), bool(odds.sum() > against)
+
+
+def _shapes(shares: np.ndarray, is_category: bool) -> tuple[np.ndarray, list[int]]:
+    """One column's steps and slope, from the share of rows in each bin, and the kind of each."""
+    bins = np.arange(len(shares))
+    known = bins[:-1]
+    steps = np.eye(len(bins), dtype=bool)[bins if is_category else bins[-1:]]
+    sets = np.vstack([steps, ~steps])
+    if not is_category:
+        below = bins <= known[:-1, None]
+        sets = np.vstack([sets, below, ~below & (bins < bins[-1])])
+    share = sets @ shares
+    sets = sets[(share > _LEAST_SHARE) & (share < 1 - _LEAST_SHARE)]
+    if is_category or len(known) < 3:
+        return 1.0 * sets, [_STEP] * len(sets)
+    middle = (shares[known].cumsum() - shares[known] / 2) / (shares[known].sum() or 1)
+    slope = np.append(ndtri(middle.clip(0.01, 0.99)), 0)
+    return np.vstack([sets, slope]), [_STEP] * len(sets) + [_SLOPE]
+
+
+def _pair_sums(codes: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
+    sums = _upper_sums(codes, np.asarray(values, np.float64), np.zeros((size, size)))
+    return sums + sums.T - np.diag(sums.diagonal())
+
+
+@kernel()
+def _upper_sums(codes: np.ndarray, values: np.ndarray, sums: np.ndarray) -> np.ndarray:
+    for row in range(len(codes)):
+        for first in range(codes.shape[1]):
+            for second in range(first, codes.shape[1]):
+                sums[codes[row, first], codes[row, second]] += values[row]
+    return sums
+
+
+@kernel()
+def _look_up(codes: np.ndarray, table: np.ndarray) -> np.ndarray:
+    totals = np.empty(len(codes))
+    for row in range(len(codes)):
+        total = 0.0
+        for first in range(codes.shape[1]):
+            for second in range(first, codes.shape[1]):
+                total += table[codes[row, first], codes[row, second]]
+        totals[row] = total
+    return totals
