@@ -67,13 +67,21 @@ class Replay:
         self._store(model, rows)
         self.stale = (self.stale | self.graph.after(model)) - {model}
 
-    def put_source(self, table):
+    def put_source(self, table, model="stg_uplift__source"):
         """Other rows of the same kind. Bands and one-hot columns stay those of the first rows."""
         numbers = np.arange(len(table)) + 1
         table = table.assign(
             _uplift_row=numbers, _uplift_line=numbers, _uplift_decimal=".", _uplift_note="Replayed."
         )
-        self.put("stg_uplift__source", table[list(self.query("from stg_uplift__source limit 0"))])
+        self.put(model, table[list(self.query(f"from {model} limit 0"))])
+
+    def set_value(self, value):
+        """The worth of one unit of the outcome. What was fitted stays."""
+        self.table("int_uplift__terms")
+        self.put(
+            "int_uplift__terms",
+            f"select * replace ({value}::double as value_factor) from int_uplift__terms",
+        )
 
     def set_seed(self, old, new):
         """The seed of the split, the folds and the learners."""
@@ -117,6 +125,7 @@ class Replay:
             "outcome_id": 0,
             "arm_id": 1,
             "is_test": True,
+            "step": 1,
             "weight": 1.0,
             "stratum_id": 0,
             "mu_control": 0.0,

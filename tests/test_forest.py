@@ -104,12 +104,12 @@ def test_each_rule_selects_exactly_its_leafs_rows(churn, hillstrom):
         total = 0
         for leaf in leaves.itertuples():
             units = results.query(
-                f"from (from uplift__units where {leaf.rule}) as units left join (select unit_id, uplift from "
+                f"from (from uplift__units where {leaf.rule}) as units left join (select unit_id, uplift, step from "
                 "uplift__scores where (learner, outcome, arm) = ('tree', ?, ?)) using (unit_id)",
                 outcome,
                 arm,
             )
-            test = units[units.split == "test"]
+            test = units[units.step == 3]
             total += len(units)
             assert test.uplift.nunique() == 1
             assert [sum(test.arm == arm), sum(test.arm == control)] == [

@@ -33,10 +33,10 @@ def test_both_emails_on_three_outcomes(hillstrom, data):
     )
 
 
-def test_the_split_is_stratified_and_only_the_champion_scores_training_rows(hillstrom):
+def test_the_steps_are_stratified_and_only_the_champion_scores_the_first(hillstrom):
     units = hillstrom.table("units")
     sizes = pd.crosstab(units.arm, units.split)
-    assert (sizes.test == (0.3 * sizes.sum(axis=1)).round()).all()
+    assert (sizes.test == (0.8 * sizes.sum(axis=1)).round()).all()
     scores = hillstrom.query(
         "select learner, split, count(*) as n from uplift__scores group by all"
     )

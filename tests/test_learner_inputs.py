@@ -140,7 +140,9 @@ class Meta(WithTreatment, learners.SLearner):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("learner", [Forest(n_estimators=3), Meta(randomized=True)])
+@pytest.mark.parametrize(
+    "learner", [Forest(n_estimators=3), Meta({"n_estimators": 2}, randomized=True)]
+)
 def test_scikit_learns_checks(learner):
     for estimator, check in estimator_checks_generator(learner):
         if "array_api" not in str(check):

@@ -93,17 +93,20 @@ def test_bad_input_is_named(change, message):
 
 
 def scores_of(plain):
-    return plain.table("uplift__scores").set_index(["unit_id", "learner"]).sort_index()
-
-
-def test_scores_do_not_depend_on_row_order_threads_or_test_outcomes(plain, monkeypatch):
-    before, table = scores_of(plain), plain_table()
-    is_test = table.unit_id.astype(str).isin(
-        plain.table("uplift__units").query("split == 'test'").unit_id
+    return (
+        plain.table("uplift__scores")
+        .query("step > 0")
+        .set_index(["unit_id", "learner"])
+        .sort_index()
     )
+
+
+def test_scores_do_not_depend_on_row_order_threads_or_the_last_steps_outcomes(plain, monkeypatch):
+    before, table = scores_of(plain), plain_table()
+    is_last = table.unit_id.astype(str).isin(before.query("step == 3").reset_index().unit_id)
     monkeypatch.setenv("OMP_NUM_THREADS", "3")
     plain.put_source(
-        table.assign(y=table.y.mask(is_test, 1 - table.y)).sample(frac=1, random_state=0)
+        table.assign(y=table.y.mask(is_last, 1 - table.y)).sample(frac=1, random_state=0)
     )
     pd.testing.assert_frame_equal(scores_of(plain), before, atol=1e-9)
 

@@ -98,11 +98,11 @@ def test_a_budget_buys_gain_per_cost(built):
     options = built.table("int_uplift__options")
     np.testing.assert_allclose(options.gain, 60 * options.uplift - options.cost)
 
-    # The training rows have 2,800. The dear arm gains more, but the cheap one pays for both units.
+    # The dear arm gains more, but the cheap one pays for both units.
     built.database.execute("drop view int_uplift__options")
     rows = {"decision_id": [1, 1, 2], "arm_id": [1, 2, 2], "draw": 0.5, "weight": 1.0}
-    rows |= {"gain": [9000.0, 7000, 6000], "cost": [2500.0, 1000, 1000]}
-    built.put("int_uplift__options", pd.DataFrame(rows | {"is_test": False, "is_open": True}))
+    rows |= {"gain": [9000.0, 7000, 6000], "cost": [3500.0, 1400, 1400]}
+    built.put("int_uplift__options", pd.DataFrame(rows | {"step": 0, "is_open": True}))
     choices = built.table("int_uplift__choices")
     assert choices.is_selected.all() and choices.chosen_arm.tolist() == [2, 2]
 
@@ -175,7 +175,7 @@ def test_a_cluster_that_was_assigned_whole_gets_one_decision(built):
         assert 0.8 * BUDGET < rest.expected_cost.sum() <= BUDGET
     valued = built.query(
         "select count(distinct selected) as n from int_uplift__policy_rows "
-        "where is_open group by policy, cluster, arm_id"
+        "where is_open group by policy, is_test, cluster, arm_id"
     )
     assert set(valued.n) == {1}
 

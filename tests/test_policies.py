@@ -37,6 +37,8 @@ def test_each_offer_goes_where_it_helps_and_beats_every_single_offer(churn):
     assert (units.best_arm[on_app] == COUPON).mean() > 0.95
     assert is_older[units.best_arm == CALL].mean() > 0.9
     truth = 0.3 * ((units.best_arm == COUPON) * on_app + (units.best_arm == CALL) * is_older).sum()
+    # The policy is valued before exploration takes its share of the budget.
+    truth *= targeted.cost / units.expected_cost.sum()
     assert targeted.incremental_ci_lower < -truth < targeted.incremental_ci_upper
 
 

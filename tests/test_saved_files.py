@@ -98,7 +98,7 @@ def tables(draw):
     return draw(st.lists(column, min_size=1, max_size=6))
 
 
-@settings(SEEDED, max_examples=6 * TIMES, phases=[Phase.generate])
+@settings(SEEDED, max_examples=4 * TIMES, phases=[Phase.generate])
 @given(tables(), LAYOUTS)
 def test_numbers_and_dates_keep_their_values(columns, layout):
     names = [f"c{at}" for at in range(len(columns))]

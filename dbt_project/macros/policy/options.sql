@@ -22,7 +22,8 @@
     costed as (
         select
             priced.*,
-            coalesce(first_row, row_id) as decision_id,
+            -- A test row is decided twice: for the list, and by the model that is judged on it.
+            2 * coalesce(first_row, row_id) + cast(is_test as int) as decision_id,
             coalesce(shared_draw, own_draw) as draw,
             exclusion,
             is_eligible and exclusion is null as is_open,

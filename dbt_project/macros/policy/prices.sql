@@ -10,6 +10,7 @@
         select
             main.row_id, main.unit_id, main.cluster, main.arm_id, main.mu_control, main.draw as own_draw,
             {{ 'main.weight' if measured else '1e0' }} as weight,
+            {{ 'main.is_test' if measured else 'false' }} as is_test,
             terms.is_eligible, terms.contact_cost, terms.incentive, terms.margin, terms.typical, terms.goal_sign,
             -- Where nothing was learned, every unit has the average uplift.
             coalesce(main.score_0, terms.average_uplift) as uplift,
@@ -18,7 +19,7 @@
             greatest(coalesce({{ paid }}.mu_control + {{ paid }}.score_0, {{ paid }}.mu_treated), 0) as paid_outcome,
             {{ paid }}.mu_treated as paid_mu_treated
             {%- if measured %},
-            main.is_test, main.block_id, main.dr_score, main.unseen, main.skew, main.y is not null as is_valued,
+            main.step, main.block_id, main.dr_score, main.unseen, main.skew, main.y is not null as is_valued,
             case when {{ paid }}.is_treated then {{ paid }}.y end as paid_y,
             {{ paid }}.inverse_probability,
             terms.contact_cost + terms.incentive * coalesce({{ paid }}.dr_treated, {{ paid }}.mu_treated) as measured_cost
@@ -29,6 +30,7 @@
         {%- if is_joined %}
         inner join {{ predictions }} as paid
             on main.row_id = paid.row_id and main.arm_id = paid.arm_id and paid.outcome_id = {{ paid_on }}
+            {{- ' and main.is_test = paid.is_test' if measured }}
         {%- endif %}
         where main.outcome_id = {{ study.money.outcome_id }}
     )

@@ -1,5 +1,5 @@
-{#- What identifies one ranking. -#}
-{% macro ranking_keys() %}{{ return(['outcome_id', 'arm_id', 'learner_id', 'is_test']) }}{% endmacro %}
+{#- What identifies one ranking. Different steps' scores come from different models, so each is ranked alone. -#}
+{% macro ranking_keys() %}{{ return(['outcome_id', 'arm_id', 'learner_id', 'step']) }}{% endmacro %}
 
 
 {#- Scores that agree to 12 decimals are tied, so 0.3 and 0.1 + 0.2 rank alike. -#}
@@ -26,16 +26,15 @@
 {%- endmacro %}
 
 
-{#- For each ranking and `keys`, the error of a statistic whose influence is slope * G + level in
-    each cell. `terms` has the ranking's keys, `keys`, cell, slope and level. -#}
+{#- For each outcome, arm, ranker and `keys`, the error of a statistic to which each test row adds
+    slope * g + level. `terms` has those two for each ranking, `keys` and cell. -#}
 {% macro influence_error(terms, keys) %}
     with
 
     sums as (
-        select outcome_id, arm_id, learner_id, cell, cluster_id, sum(n) as n_rows
+        select outcome_id, arm_id, learner_id, step, cell, cluster_id, sum(n) as n_rows
             {%- for column in ['size', 'nn', 'g', 'gn', 'gg', 'unseen', 'skew'] %}, sum({{ column }}) as {{ column }}{% endfor %}
-        from {{ ref('uplift', 'int_uplift__cell_sums') }}
-        where is_test
+        from {{ ref('uplift', 'int_uplift__test_sums') }}
         group by all
     ),
 
@@ -55,7 +54,7 @@
             slope * slope * unseen as unseen,
             slope * slope * slope * skew as skew
         from {{ terms }}
-        inner join sums using (outcome_id, arm_id, learner_id, cell)
+        inner join sums using (outcome_id, arm_id, learner_id, step, cell)
     )
 
     select * from (

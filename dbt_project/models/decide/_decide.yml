@@ -46,7 +46,13 @@ models:
       - name: all_rows_ci_upper
         description: Upper end of the 95% interval of profit_all_rows.
       - name: is_recommended
-        description: True for the one policy that the training rows chose.
+        description: True for the one policy that the send list follows.
+      - name: expected_profit
+        description: The best estimate of the policy's profit, which allows for its having been chosen.
+      - name: certainty
+        description: For the recommended policy, clear, or undecided if the data cannot tell whether treating pays.
+      - name: rows_needed
+        description: If undecided, about how many rows a study would need to tell; at most 10,000 times this one's.
 
   - name: uplift__policy_effects
     description: One row per policy, outcome and group, on the test set.
@@ -122,9 +128,20 @@ models:
       One row per arm with an incentive and grade of value per cost: what to add to the predicted outcome that
       the incentive is paid on.
 
+  - name: int_uplift__listings
+    description: >-
+      One row per unit, outcome and treated arm with the list's score, as step 0; and another for each test row,
+      with the score of the model that is judged on it.
+
+  - name: int_uplift__list_options
+    description: One row per unit and treated arm of the list.
+
+  - name: int_uplift__policy_estimates
+    description: "One row per policy that may be recommended: its expected profit per unit, and the targeted policy's lead."
+
   - name: int_uplift__options
     description: >-
-      One row per unit and treated arm: what treating it is expected to gain and cost, and what the doubly
+      One row per listing of a unit and treated arm: what treating it is expected to gain and cost, and what the doubly
       robust scores say that it did.
 
   - name: int_uplift__overspend
@@ -144,13 +161,12 @@ models:
 
   - name: int_uplift__policy_values
     description: >-
-      One row per policy and sample (train, test or all): its value per unit. Errors come from pools of
+      One row per policy on the test rows, and one on all rows (not is_test): its value per unit. Errors come from pools of
       blocks, and differences from the targeted policy are paired by pool.
 
   - name: int_uplift__recommendation
     description: >-
-      One row: the policy that the training rows choose. That is targeting, if it leads the best blanket
-      policy (treating nobody is one) in a one-sided test at 5%; else that blanket policy.
+      One row: the policy with the best expected profit, and what a send list needs to follow it.
 
   - name: int_uplift__terms
     description: "One row per outcome and treated arm: its prices, and the cut-offs between its quadrants."

@@ -1,4 +1,4 @@
--- The training and test rows each get their share of the budget. No test outcome enters.
+-- The list has the whole budget, and each step of the test rows its share of it.
 {% set study = uplift.study() %}
 {% set has_budget = study.money.budget is number %}
 
@@ -6,20 +6,23 @@ with
 
 decisions as (
     {{ uplift.decisions(
-        '(select * from ' ~ ref('uplift', 'int_uplift__options') ~ ' where is_open) as open_options', ['draw', 'is_test']
+        '(select * from ' ~ ref('uplift', 'int_uplift__options') ~ ' where is_open) as open_options', ['draw', 'step']
     ) }}
 ),
 
 budgets as (
-    select is_test, {{ uplift.number(study.money.budget) }} * sum(weight) / sum(sum(weight)) over () as budget
-    from {{ ref('uplift', 'int_uplift__units') }}
-    group by is_test
+    select
+        step,
+        {{ uplift.number(study.money.budget) }} * case when step = 0 then 1 else sum(weight) / sum(sum(weight)) over () end
+            as budget
+    from (select step, weight from {{ ref('uplift', 'int_uplift__units') }} union all select 0, 0) as units
+    group by step
 ),
 
 candidates as (
-    select decision_id, arm_id, draw, is_test as pool, gain, cost, budget
+    select decision_id, arm_id, draw, step as pool, gain, cost, budget
     from decisions
-    inner join budgets using (is_test)
+    inner join budgets using (step)
     where gain > 0
 ),
 

@@ -1,10 +1,10 @@
--- Those who seem to give the most for their cost are often those whose cost was underestimated. Training
+-- Those who seem to give the most for their cost are often those whose cost was underestimated. The list's
 -- rows were predicted out of fold, so those that got the arm show by how much.
 with
 
 paid as (
     select arm_id, grade, paid_outcome, paid_y, weight * inverse_probability as w
-    from ({{ uplift.prices(ref('uplift', 'int_uplift__dr_scores'), uplift.study(), measured=true) }}) as priced
+    from ({{ uplift.prices(ref('uplift', 'int_uplift__listings'), uplift.study(), measured=true) }}) as priced
     where incentive > 0 and not is_test and paid_y is not null and inverse_probability > 0
 ),
 

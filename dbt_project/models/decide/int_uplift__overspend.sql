@@ -1,1 +1,1 @@
-{{ uplift.overspend(ref('uplift', 'uplift__audience'), ref('uplift', 'int_uplift__options'), uplift.study()) }}
+{{ uplift.overspend(ref('uplift', 'uplift__audience'), ref('uplift', 'int_uplift__list_options'), uplift.study()) }}

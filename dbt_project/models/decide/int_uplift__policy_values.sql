@@ -27,6 +27,7 @@ sums as (
         {% endfor %}
         sum(weight * selected) as treated,
         sum(weight * selected * cost) as planned_cost,
+        sum(weight * selected * gain) as predicted_profit,
         sum(weight * selected * dr_score) as outcome,
         sum(weight * selected * worth * dr_score) as value,
         sum(weight * selected * (measured_cost - cost)) filter (where is_valued) as surprise
@@ -37,20 +38,17 @@ sums as (
 pools as (
     select
         sums.*,
-        sample,
         n,
         n_all,
         coalesce(value - surprise, 0) - planned_cost * n / n_all as profit
     from sums
     inner join sizes using (is_test, cluster_id)
-    inner join (values ('train'), ('test'), ('all')) as samples (sample)
-        on sample = 'all' or is_test = (sample = 'test')
 ),
 
 cells as (
     select
         pools.policy_id,
-        pools.sample,
+        pools.is_test,
         pools.cluster_id,
         pools.n,
         {{ uplift.stack('position', {
@@ -60,19 +58,17 @@ cells as (
         }) }}
     from pools
     left join pools as targeted
-        on
-            targeted.policy_kind = 'targeted' and pools.sample = targeted.sample
-            and pools.is_test = targeted.is_test and pools.cluster_id = targeted.cluster_id
+        on targeted.policy_kind = 'targeted' and pools.is_test = targeted.is_test and pools.cluster_id = targeted.cluster_id
 ),
 
 errors as (
-    {{ uplift.mean_with_error('cells', ['policy_id', 'sample', 'position']) }}
+    {{ uplift.mean_with_error('cells', ['policy_id', 'is_test', 'position']) }}
 ),
 
 spreads as (
     select
         policy_id,
-        sample,
+        is_test,
         max(se) filter (where position = 0) as se,
         max(se) filter (where position = 1) as lead_se,
         max(se) filter (where position = 2) as outcome_se,
@@ -81,7 +77,7 @@ spreads as (
         max(lean) filter (where position = 2) as outcome_lean,
         max(df) as df
     from errors
-    group by policy_id, sample
+    group by policy_id, is_test
 ),
 
 means as (
@@ -89,18 +85,19 @@ means as (
         policy_id,
         policy_kind,
         policy,
-        sample,
+        is_test,
         sum(treated) / sum(n_all) as share_treated,
         sum(planned_cost) / sum(n_all) as planned_cost,
+        sum(predicted_profit) / sum(n_all) as predicted_profit,
         sum(outcome) / nullif(sum(n), 0) as outcome,
         sum(planned_cost) / sum(n_all) + sum(surprise) / nullif(sum(n), 0) as cost,
         sum(value - surprise) / nullif(sum(n), 0) - sum(planned_cost) / sum(n_all) as profit
     from pools
-    group by policy_id, policy_kind, policy, sample
+    group by policy_id, policy_kind, policy, is_test
 )
 
 select
     *,
-    max(case when policy_kind = 'targeted' then profit end) over (partition by sample) - profit as targeted_lead
+    max(case when policy_kind = 'targeted' then profit end) over (partition by is_test) - profit as targeted_lead
 from means
-left join spreads using (policy_id, sample)
+left join spreads using (policy_id, is_test)

@@ -2,22 +2,41 @@
 
 with
 
-training as (
-    select * from {{ ref('uplift', 'int_uplift__policy_values') }}
-    where sample = 'train'
+estimates as (
+    select * from {{ ref('uplift', 'int_uplift__policy_estimates') }}
 ),
 
--- A blanket policy's id is that of its arm.
-blankets as (
-    select policy_id as arm_id, policy, profit, targeted_lead / lead_se + lead_lean as lead_t, df
-    from training
-    where policy_kind = 'blanket'
-    union all
-    select 0, 'treat_none', 0, max(profit / se + lean), max(df) from training where policy_kind = 'targeted'
+-- Treating nobody is a blanket policy too. The others have their arm's id.
+best_blanket as (
+    select *, greatest(policy_id, 0) as arm_id
+    from estimates
+    where policy_kind != 'targeted'
+    order by expected_profit desc nulls last, policy_id
+    limit 1
 ),
 
-best as (
-    select * from blankets order by profit desc nulls last, arm_id limit 1
+choice as (
+    select
+        best.arm_id,
+        case
+            when targeted.policy is null then best.policy
+            {% if study.rankers[0].name == 'auto' %}
+                -- auto is followed, unless the rows clearly refute it, or its list is all but the blanket policy.
+                when best.list_lead < -2 * best.list_lead_se then best.policy
+                when targeted.share_treated = 0 then 'treat_none'
+                when {{ 'true' if study.money.budget is number else 'false' }} then 'targeted'
+                when targeted.predicted_profit - best.predicted_profit > 0.03 * (select max(se) from estimates) then 'targeted'
+            {% else %}
+                -- Other learners do not shrink their scores, so they have to lead on the test rows.
+                when
+                    best.tested_lead > {{ 0 if study.money.budget is number else 0.5 }} * best.tested_lead_se
+                    and targeted.expected_profit > 0 and targeted.share_treated > 0
+                    then 'targeted'
+            {% endif %}
+            else best.policy
+        end as policy
+    from best_blanket as best
+    left join estimates as targeted on targeted.policy_kind = 'targeted'
 ),
 
 units as (
@@ -32,10 +51,9 @@ units as (
 )
 
 select
-    -- A two-sided p-value of 10% is a one-sided one of 5%.
-    case when lead_t > 0 and {{ uplift.p_value('lead_t') }} < 0.1 then 'targeted' else policy end as policy,
-    arm_id,
+    policy,
+    case when policy = 'treat_none' then 0 else arm_id end as arm_id,
     fingerprint,
     clusters_are_whole,
     (select max(n_treated_arms) from {{ ref('uplift', 'int_uplift__arms') }}) as n_treated_arms
-from best cross join units cross join {{ ref('uplift', 'int_uplift__cluster_design') }}
+from choice cross join units cross join {{ ref('uplift', 'int_uplift__cluster_design') }}

@@ -1,18 +1,17 @@
 with
 
-training as (
+averages as (
     select
         outcome_id,
         arm_id,
         sum(weight * mu_control) / sum(weight) as typical,
         sum(weight * (mu_treated - mu_control)) / sum(weight) as average_uplift,
-        sum(weight * abs(score_0)) / sum(weight) as typical_uplift,
+        sum(weight * abs(list_score)) / sum(weight) as typical_uplift,
         sum(weight) filter (where y is not null) as w,
         sum(weight * weight) filter (where y is not null) as ww,
         sum(weight * y) as wy,
         sum(weight * y * y) as wyy
     from {{ ref('uplift', 'int_uplift__predictions') }}
-    where not is_test
     group by outcome_id, arm_id
 )
 
@@ -36,4 +35,4 @@ select
 from {{ ref('uplift', 'int_uplift__comparisons') }}
 inner join {{ ref('uplift', 'int_uplift__arms') }} using (arm_id, arm)
 inner join (select * from {{ ref('uplift', 'uplift__support') }} where estimand = 'ate') as support using (arm)
-left join training using (outcome_id, arm_id)
+left join averages using (outcome_id, arm_id)

@@ -5,7 +5,7 @@ with
 -- The same data gives the same list; another campaign's data gives another draw.
 list as (
     {{ uplift.send_list(
-        ref('uplift', 'int_uplift__options'),
+        ref('uplift', 'int_uplift__list_options'),
         study,
         'coalesce(' ~ uplift.literal(study.audience.salt) ~ ', left(md5(fingerprint || '
         ~ uplift.literal(study.name ~ ':' ~ study.seed) ~ '), 12))'

@@ -1,6 +1,6 @@
 models:
   - name: uplift__scores
-    description: One row per unit, outcome, arm and learner. Every learner scores the test rows; the champion also scores the training rows, out of fold.
+    description: One row per unit, outcome, arm and learner. Each test row is scored by learners that were fitted on the steps before its own; the champion also scores the first rows, out of fold.
     data_tests:
       - uplift.unique_key: {name: uplift_scores_key, arguments: {key: [unit_id, outcome, arm, learner]}}
     columns:
@@ -15,7 +15,9 @@ models:
       - name: uplift
         description: Predicted uplift. For response, the predicted outcome if treated; for a baseline, its own score.
       - name: decile
-        description: 1 (best) to 10, within the split; NULL where the arms overlap too little to judge a ranking.
+        description: 1 (best) to 10, within the step; NULL where the arms overlap too little to judge a ranking.
+      - name: step
+        description: 0 for the rows that are only trained on, and from 1 for the test rows. Compare scores within a step.
 
   - name: uplift__score_summary
     description: "One row per outcome, arm and learner: its scores on the test set."
@@ -51,7 +53,7 @@ models:
         description: Share of scores below 0.
 
   - name: uplift__learner_agreement
-    description: One row per outcome, arm and ordered pair of learners, over the test set or about 100,000 of its rows.
+    description: One row per outcome, arm and ordered pair of learners, over the test rows among about 100,000 units.
     data_tests:
       - uplift.unique_key: {name: uplift_learner_agreement_key, arguments: {key: [outcome, arm, learner_a, learner_b]}}
     columns:
@@ -208,10 +210,22 @@ models:
       One row per outcome, treated arm, ranker and metric of the doubly robust score, on the test set. Values
       are exact; errors take ranks from the cells.
 
-  - name: int_uplift__peer_metrics
+  - name: int_uplift__decile_metrics
+    description: One row per outcome, treated arm and ranker, with the metrics that follow from its deciles.
+
+  - name: int_uplift__peer_curves
     description: >-
-      One row per outcome, treated arm, ranker and metric of scikit-uplift or causalml, on the test rows of
-      that arm and the control.
+      One row per outcome, treated arm, ranker and group of tied scores, in the last step's rows of that arm and
+      the control: the raw Qini and gain curves before and after the group.
+
+  - name: int_uplift__peer_metrics
+    description: One row per outcome, treated arm and ranker, with the metrics of scikit-uplift and causalml.
+
+  - name: int_uplift__test_sums
+    description: One row per ranking of test rows, cell, side and pool of clusters, with its sums weighted by step.
+
+  - name: int_uplift__ties
+    description: One row per ranking and group of tied scores, with the rows that rank above it.
 
   - name: int_uplift__percentiles
     description: "One row per ranking and tenth: the scores at its ten percentiles, and at the ranking's nine deciles."
@@ -222,12 +236,10 @@ models:
   - name: int_uplift__rank_marks
     description: >-
       One row per ranking and group of tied scores that reaches a new percentile, and one that the other
-      groups share. Every row carries its part of each exact area. This is the one sort of each ranking.
+      groups share. Each carries its exact part of the Qini and of the AUTOC.
 
   - name: int_uplift__rank_totals
-    description: >-
-      One row per outcome, treated arm and split: totals of the rows that are ranked, which are the same for
-      every ranker.
+    description: "One row per outcome, treated arm and step: its rows' totals, and the weight that the step has."
 
   - name: int_uplift__ranked_rows
     description: >-
@@ -236,8 +248,3 @@ models:
 
   - name: int_uplift__rankers
     description: One row per outcome, treated arm and ranker (a learner or a baseline). Learner 0 is the champion.
-
-  - name: int_uplift__wide_scores
-    description: >-
-      One row per unit, outcome and treated arm, with a column for each ranker's score. The view
-      uplift__scores reads it.

@@ -41,8 +41,9 @@ select
     placed.*,
     n_ranked,
     mean_g,
+    step_weight,
     (n_above + n / 2) / n_ranked as mid_share,
     -- Tied scores stay together, in the decile of their mid-rank.
     cast(least(ceil(10 * (n_above + (n + 1) / 2) / n_ranked), 10) as int) as decile
 from placed
-inner join {{ ref('uplift', 'int_uplift__rank_totals') }} using (outcome_id, arm_id, is_test)
+inner join {{ ref('uplift', 'int_uplift__rank_totals') }} using (outcome_id, arm_id, step)

@@ -1,49 +1,54 @@
-{% set keys = 'outcome_id, arm_id, learner_id' %}
-
 with
 
 cells as (
     select * from {{ ref('uplift', 'int_uplift__cells') }}
-    where is_test
+    where step > 0
 ),
 
+-- Each step's areas, averaged by the steps' weights.
 areas as (
     select
-        {{ keys }},
-        sum(qini_part) / power(min(n_ranked), 2) as qini,
-        sum(autoc_part) / min(n_ranked) as autoc
-    from {{ ref('uplift', 'int_uplift__rank_marks') }}
-    where is_test
-    group by {{ keys }}
+        outcome_id,
+        arm_id,
+        learner_id,
+        sum(step_weight * n_ranked * qini) / sum(step_weight * n_ranked) as qini,
+        sum(step_weight * n_ranked * autoc) / sum(step_weight * n_ranked) as autoc
+    from (
+        select outcome_id, arm_id, learner_id, step, sum(qini_part) as qini, sum(autoc_part) as autoc
+        from {{ ref('uplift', 'int_uplift__rank_marks') }}
+        where step > 0
+        group by outcome_id, arm_id, learner_id, step
+    ) as by_step
+    inner join {{ ref('uplift', 'int_uplift__rank_totals') }} using (outcome_id, arm_id, step)
+    group by outcome_id, arm_id, learner_id
 ),
 
 fits as (
     select
-        {{ keys }},
-        count(*) > 1 as varies,
-        min(mean_g) as average,
-        sum(score_squares) / sum(n) as score_variance,
-        sum(sg - overall_score * g) / sum(n) as covariance,
-        power(min(overall_score - mean_g), 2) as miss
+        outcome_id,
+        arm_id,
+        learner_id,
+        count(*) > count(distinct step) as varies,
+        sum(step_weight * g) / sum(step_weight * n) as average,
+        sum(step_weight * n * (score - mean_g)) / sum(step_weight * n) as bias,
+        sum(step_weight * score_squares) / sum(step_weight * n) as score_variance,
+        sum(step_weight * (sg - overall_score * g)) / sum(step_weight * n) as covariance
     from cells
-    group by {{ keys }}
+    group by outcome_id, arm_id, learner_id
 ),
 
-metrics as (
+metric_values as (
     select
-        {{ keys }},
-        {{ uplift.stack('position', {
-            'metric': ["'qini'", "'auuc'", "'autoc'", "'dr_loss'", "'calibration_slope'"],
-            'value': [
-                'qini',
-                'qini + average / 2',
-                'case when varies then autoc else 0e0 end',
-                'score_variance - 2 * covariance + miss',
-                'case when varies then covariance / nullif(score_variance, 0) end',
-            ],
-        }) }}
+        outcome_id,
+        arm_id,
+        learner_id,
+        qini,
+        qini + average / 2 as auuc,
+        case when varies then autoc else 0e0 end as autoc,
+        score_variance - 2 * covariance + bias * bias as dr_loss,
+        case when varies then covariance / nullif(score_variance, 0) end as calibration_slope
     from areas
-    inner join fits using ({{ keys }})
+    inner join fits using (outcome_id, arm_id, learner_id)
 ),
 
 shaped as (
@@ -55,27 +60,46 @@ shaped as (
         case when varies then (score - overall_score) / nullif(score_variance, 0) end as leverage,
         covariance
     from cells
-    inner join fits using ({{ keys }})
+    inner join fits using (outcome_id, arm_id, learner_id)
 ),
 
+-- To first order, each row of a cell adds slope * g + level to a metric. The errors follow from that.
 terms as (
     select
-        {{ keys }},
-        cell,
-        {{ uplift.stack('position', {
-            'slope': ['0.5 - mid_share', '1 - mid_share', 'log_weight', '2 * (mean_g - score)', 'leverage'],
-            'level': [
-                'gain_so_far', 'gain_so_far', '-log_weight * mean_g', 'score * score',
-                '-leverage * (mean_g + covariance * leverage)',
-            ],
-        }) }}
+        outcome_id, arm_id, learner_id, step, cell,
+        'qini' as metric, 0.5 - mid_share as slope, gain_so_far - mean_g / 2 as level
+    from shaped
+    union all
+    select outcome_id, arm_id, learner_id, step, cell, 'auuc', 1 - mid_share, gain_so_far from shaped
+    union all
+    select outcome_id, arm_id, learner_id, step, cell, 'autoc', log_weight, -log_weight * mean_g from shaped
+    union all
+    select outcome_id, arm_id, learner_id, step, cell, 'dr_loss', 2 * (mean_g - score), score * score from shaped
+    union all
+    select
+        outcome_id, arm_id, learner_id, step, cell,
+        'calibration_slope', leverage, -leverage * (mean_g + covariance * leverage)
     from shaped
 ),
 
 errors as (
-    {{ uplift.influence_error('terms', ['position']) }}
+    {{ uplift.influence_error('terms', ['metric']) }}
 )
 
-select {{ keys }}, position, metric, value, se, lean, df
-from metrics
-left join errors using ({{ keys }}, position)
+select
+    outcome_id,
+    arm_id,
+    learner_id,
+    metric,
+    case metric
+        when 'qini' then qini
+        when 'auuc' then auuc
+        when 'autoc' then autoc
+        when 'dr_loss' then dr_loss
+        when 'calibration_slope' then calibration_slope
+    end as value,
+    se,
+    lean,
+    df
+from metric_values
+inner join errors using (outcome_id, arm_id, learner_id)

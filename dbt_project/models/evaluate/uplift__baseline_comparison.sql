@@ -11,14 +11,14 @@ influences as (
         learner_id,
         row_id,
         cluster_id,
-        size,
-        unseen,
-        good_skew,
+        step_weight * size as size,
+        power(step_weight, 2) * unseen as unseen,
+        power(step_weight, 3) * good_skew as good_skew,
         0.5 - mid_share as slope,
         (0.5 - mid_share) * placed.g + (g_above + cells.g / 2) / n_ranked as influence
     from {{ ref('uplift', 'int_uplift__placed_rows') }} as placed
     inner join {{ ref('uplift', 'int_uplift__cells') }} as cells using ({{ uplift.ranking_keys() | join(', ') }}, cell)
-    where is_test and learner_id in (0, {{ baselines | join(', ') }})
+    where step > 0 and learner_id in (0, {{ baselines | join(', ') }})
 ),
 
 paired as (

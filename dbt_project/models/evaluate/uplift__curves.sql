@@ -9,29 +9,29 @@ cut as (
         {{ uplift.share_inside('percent / 1e2') }} as inside
     from {{ ref('uplift', 'int_uplift__cells') }} as cells
     cross join ({{ uplift.series('percent', 0, 100) }}) as percents
-    where is_test
+    where step > 0
 ),
 
 points as (
     select
         {{ keys }},
         percent,
-        sum(inside * g) / min(n_ranked) as gain,
-        min(mean_g) as overall,
+        sum(step_weight * inside * g) / sum(step_weight * n) as gain,
+        sum(step_weight * g) / sum(step_weight * n) as overall,
         percent = 0 or least(sum(inside * n_treated), sum(inside * n_control)) > 0 as has_both_arms
     from cut
     group by {{ keys }}, percent
 ),
 
 terms as (
-    select {{ keys }}, percent, 'gain' as curve, cell, inside as slope, -inside * gain / (percent / 1e2) as level
+    select {{ keys }}, percent, 'gain' as curve, step, cell, inside as slope, -inside * gain / (percent / 1e2) as level
     from cut
     inner join points using ({{ keys }}, percent)
     where percent > 0
 
     union all
 
-    select {{ keys }}, percent, 'qini' as curve, cell, inside - percent / 1e2, (percent / 1e2 - inside) * mean_g
+    select {{ keys }}, percent, 'qini' as curve, step, cell, inside - percent / 1e2, (percent / 1e2 - inside) * mean_g
     from cut
     where percent between 1 and 99
 ),

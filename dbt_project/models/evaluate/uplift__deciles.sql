@@ -4,14 +4,14 @@ with
 
 cells as (
     select * from {{ ref('uplift', 'int_uplift__cells') }}
-    where is_test
+    where step > 0
 ),
 
 sums as (
     select
-        cell_sums.*,
+        test_sums.*,
         decile
-    from {{ ref('uplift', 'int_uplift__cell_sums') }} as cell_sums
+    from {{ ref('uplift', 'int_uplift__test_sums') }} as test_sums
     inner join cells using ({{ uplift.ranking_keys() | join(', ') }}, cell)
 ),
 
@@ -23,7 +23,7 @@ predictions as (
     select
         {{ keys | join(', ') }},
         cast(round(sum(n)) as bigint) as n,
-        sum(n * score) / sum(n) as score
+        sum(step_weight * n * score) / sum(step_weight * n) as score
     from cells
     group by all
 )

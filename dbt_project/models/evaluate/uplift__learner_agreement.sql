@@ -1,4 +1,4 @@
--- Over the test set, or about 100,000 of its rows.
+-- Over the test rows, or those among about 100,000 units.
 {% set count = uplift.study().rankers | length %}
 {% set pairs = {'learner_id': [], 'other_id': [], 'pearson': [], 'spearman': []} %}
 {% for a in range(count) %}{% for b in range(count) if a != b %}
@@ -19,8 +19,8 @@ sampled as (
         outcome_id,
         arm_id
         {% for at in range(count) %}, {{ uplift.rank_score('score_' ~ at, 1) }} as score_{{ at }}{% endfor %}
-    from {{ ref('uplift', 'int_uplift__predictions') }}
-    where is_test and draw * (select max(n_ranked) from {{ ref('uplift', 'int_uplift__rank_totals') }} where is_test) < 1e5
+    from {{ ref('uplift', 'int_uplift__scored_rows') }}
+    where step > 0 and draw * (select max(n_units) from rankers) < 1e5
 ),
 
 ranked as (

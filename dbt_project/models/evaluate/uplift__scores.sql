@@ -9,15 +9,15 @@ wide as (
 ),
 
 stacked as (
-    select unit_id, outcome_id, arm_id, is_test, {{ uplift.stack('learner_id', {'score': scores}) }}
+    select unit_id, outcome_id, arm_id, step, {{ uplift.stack('learner_id', {'score': scores}) }}
     from wide
-    where is_test
+    where step > 0
 
     union all
 
-    select unit_id, outcome_id, arm_id, is_test, 0 as learner_id, score_0 as score
+    select unit_id, outcome_id, arm_id, step, 0 as learner_id, score_0 as score
     from wide
-    where not is_test
+    where step = 0
 )
 
 select
@@ -27,10 +27,11 @@ select
     outcome,
     arm,
     learner,
-    case when is_test then 'test' else 'train' end as split,
+    case when step > 0 then 'test' else 'train' end as split,
     score as uplift,
-    1 + {{ uplift.cuts_above(uplift.rank_score('score', 'direction'), 'cut_') }} as decile
+    1 + {{ uplift.cuts_above(uplift.rank_score('score', 'direction'), 'cut_') }} as decile,
+    step
 from stacked
 inner join {{ ref('uplift', 'int_uplift__rankers') }} using (outcome_id, arm_id, learner_id)
-left join {{ ref('uplift', 'int_uplift__decile_cuts') }} using (outcome_id, arm_id, learner_id, is_test)
+left join {{ ref('uplift', 'int_uplift__decile_cuts') }} using (outcome_id, arm_id, learner_id, step)
 where score is not null

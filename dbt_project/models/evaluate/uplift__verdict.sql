@@ -1,4 +1,4 @@
--- A one-sided test at 5% of the champion's Qini on the test set.
+-- A one-sided test at 5% of the champion's Qini, on rows that its models never saw.
 with
 
 qinis as (
@@ -18,6 +18,13 @@ qinis as (
 adjusted as (
     select outcome_id, arm_id, least(max(p_value * n_as_large) over (order by p_value), 1) as p_adjusted
     from (select *, count(*) over (order by p_value desc) as n_as_large from qinis where p_value is not null) as counted
+),
+
+totals as (
+    select outcome_id, arm_id, sqrt(sum(power(n_ranked * mean_g_se, 2))) / sum(n_ranked) as mean_g_se
+    from {{ ref('uplift', 'int_uplift__rank_totals') }}
+    where step > 0
+    group by outcome_id, arm_id
 ),
 
 tops as (
@@ -54,7 +61,7 @@ judged as (
     from {{ ref('uplift', 'int_uplift__rankers') }}
     left join qinis using (outcome_id, arm_id)
     left join adjusted using (outcome_id, arm_id)
-    left join (select * from {{ ref('uplift', 'int_uplift__rank_totals') }} where is_test) as totals using (outcome_id, arm_id)
+    left join totals using (outcome_id, arm_id)
     left join tops using (outcome, arm, learner)
     left join rivals using (outcome, arm)
     where learner_id = 0

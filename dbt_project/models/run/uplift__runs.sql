@@ -30,7 +30,7 @@ select
     qini,
     verdict,
     policies.policy,
-    coalesce(profit_all_rows, profit) as profit
+    expected_profit as profit
 from headline
 inner join {{ ref('uplift', 'uplift__verdict') }} as verdicts
     on headline.outcome = verdicts.outcome and headline.arm = verdicts.arm

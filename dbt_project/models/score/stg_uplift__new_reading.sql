@@ -1,8 +1,7 @@
 {% set source = ref('uplift', 'stg_uplift__new_source') %}
 {% set rule = uplift.study('stg_uplift__new_study').eligibility or {'columns': []} %}
 {% set skipped = " The study's `where` was not applied, because these rows lack " ~ rule.columns | join(', ') ~ '.' %}
+{% set is_skipped = rule.columns and rule.columns[0] | lower not in uplift.column_kinds(source) %}
 
-select
-    message || {{ uplift.literal(skipped if rule.columns and rule.columns[0] | lower not in uplift.column_kinds(source) else '') }}
-        as message
+select message || {{ uplift.literal(skipped if is_skipped else '') }} as message
 from ({{ uplift.reading(source, ref('uplift', 'stg_uplift__new_columns')) }}) as reading

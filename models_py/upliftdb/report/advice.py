@@ -28,11 +28,18 @@ def advice(results: Results) -> list[str]:
     blankets = {
         row["policy"]: _blanket(row, budget) for row in policies if row["policy"].startswith("all:")
     }
-    lines = [_action(policy, blankets, bool(excluded)), _worth(results, policy, has_money)]
+    share = _listed_share(results) if policy["policy"] == "targeted" else 0
+    action = _action(policy, share, blankets, bool(excluded))
+    lines = [action, _worth(results, policy, has_money)]
+    if policy["certainty"] == "undecided":
+        lines[0] = f"Undecided. The likelier choice: {action[0].lower()}{action[1:]}"
+        lines.append(_rows_needed(results, policy))
     if policy["policy"] == "targeted":
         lines += _lead(policies, blankets)
-    elif any(row["policy"] == "targeted" for row in policies):
-        lines.append("On the training rows, targeting did not clearly do better.")
+    elif policy["policy"] != "treat_none":
+        lines += _close_second(policy, policies)
+        if any(row["policy"] == "targeted" for row in policies):
+            lines.append("Choosing among the units is not expected to do better.")
     lines += excluded
     moved = results.rows("select count(*) as n from uplift__audience where send_arm != best_arm")
     if count := moved[0]["n"]:
@@ -63,32 +70,59 @@ def _blanket(policy: Policy, budget: float | None) -> str:
     return f"{arm_name(policy['policy'].removeprefix('all:'))} to {who}"
 
 
-def _action(policy: Policy, blankets: dict[str, str], has_exclusions: bool) -> str:
+def _listed_share(results: Results) -> float:
+    """The share of the send list that the final model picks, which the test rows only approximate."""
+    picked = "select avg((expected_profit > 0)::int) as share from uplift__audience"
+    return results.rows(picked)[0]["share"]
+
+
+def _action(policy: Policy, share: float, blankets: dict[str, str], has_exclusions: bool) -> str:
     if policy["policy"] == "treat_none":
         return "Treat nobody."
     if policy["policy"] != "targeted":
         return f"Give {blankets[policy['policy']]}."
-    if policy["share_treated"] >= 0.995:
+    if share >= 0.995:
         who = "each unit that may be treated" if has_exclusions else "each unit"
         return f"Give {who} the arm that the model picks."
-    return f"Treat the {policy['share_treated']:.0%} that the model picks."
+    return f"Treat the {f'{share:.0%}' if share >= 0.01 else 'few'} that the model picks."
 
 
 def _worth(results: Results, policy: Policy, has_money: bool) -> str:
     if policy["policy"] == "treat_none":
-        return "No blanket policy came out ahead on the training rows."
+        return "No way of treating these units is expected to " + ("pay." if has_money else "help.")
     prefix = "" if policy["profit_all_rows"] is None else "all_rows_"
-    value = number(policy["profit_all_rows" if prefix else "profit"])
+    value = number(policy["expected_profit"])
     ends = between(policy[f"{prefix}ci_lower"], policy[f"{prefix}ci_upper"])
-    units = results.rows("select count(*) as n from uplift__units")[0]["n"]
     direction = "more" if goals(results)[policy["outcome"]] > 0 else "less"
     gain = f"{value} in profit" if has_money else f"{value} {direction} {policy['outcome']}"
-    basis = "all rows" if prefix else "the test set"
-    doubt = "" if (policy[f"{prefix}ci_lower"] or 0) > 0 else " The gain is not clearly above 0."
-    who = f"{units:,} units"
+    who = f"{_units(results):,} units"
     if settings(results).get("weight"):
         who = f"the population that the {who} stand for,"
-    return f"For {who} that means {gain}{ends}, as measured on {basis}.{doubt}"
+    return f"For {who} expect {gain}{ends}."
+
+
+def _units(results: Results) -> int:
+    return results.rows("select count(*) as n from uplift__units")[0]["n"]
+
+
+def _rows_needed(results: Results, policy: Policy) -> str:
+    doubt = "The data cannot tell whether treating is better than doing nothing."
+    if policy["rows_needed"] > 100 * _units(results):
+        return f"{doubt} The two are so close that no practical study would."
+    rows = round(policy["rows_needed"], 2 - len(str(policy["rows_needed"])))
+    more = ", with as many times the clusters," if settings(results).get("cluster") else ""
+    return f"{doubt} A study of about {rows:,} rows{more} would."
+
+
+def _close_second(policy: Policy, policies: list[Policy]) -> list[str]:
+    others = [row for row in policies if row["profit_all_rows"] is not None and row is not policy]
+    others = [row for row in others if row["expected_profit"] > 0]
+    second = max(others, key=lambda row: row["expected_profit"], default=None)
+    if not second or policy["profit_all_rows"] - second["profit_all_rows"] > 2 * (
+        second["all_rows_se"] or 0
+    ):
+        return []
+    return [f"{arm_name(second['policy'].removeprefix('all:'), True)} may well be as good."]
 
 
 def _lead(policies: list[Policy], blankets: dict[str, str]) -> list[str]:
@@ -103,4 +137,6 @@ def _lead(policies: list[Policy], blankets: dict[str, str]) -> list[str]:
     )
     is_clear = (best["lead_ci_lower"] or 0) * (best["lead_ci_upper"] or 0) > 0
     gap = f"{number(abs(lead))} {'more' if lead >= 0 else 'less'}"
-    return [f"That is {gap} than {rival}{'' if is_clear else ', a gap within chance'}."]
+    return [
+        f"On the test rows, the model earned {gap} than {rival}{'' if is_clear else ', a gap within chance'}."
+    ]

@@ -18,7 +18,7 @@ function policies({ policies, profit_curve: curve, run: [run] }) {
   const line = { x: column(curve, "share"), y: column(curve, "profit"), mode: "lines", line: { color: BLUE } };
   return section(
     "What each policy is worth",
-    [`Measured on the test set, for ${count(run.n_units)} units. The marked policy was chosen on the training rows.`],
+    [`Measured on the test set, for ${count(run.n_units)} units. The marked policy is the recommended one.`],
     table(["Policy", "Treated", ...(run.has_economics ? ["Cost"] : []), worth, "95% interval"], rows, 1,
       (at) => policies[at].is_recommended),
     curve.length > 0 && chart([band(curve, "ci_lower", "ci_upper"), line], SHARE_AXIS, { title: label(worth) }),
@@ -178,6 +178,6 @@ function tree({ tree_nodes: nodes, verdict: [verdict] }) {
     rule.style.paddingLeft = node.depth + "em";
     return [rule, count(node.n_treated + node.n_control), figure(node.uplift, true), range(node)];
   });
-  return section("A tree to read", ["Grown on the training rows, and measured on the test set. Marked rows are its leaves."],
+  return section("A tree to read", ["Grown on some of the rows, and measured on others. Marked rows are its leaves."],
     table(["Rule", "Units", "Uplift", "95% interval"], rows, 1, (at) => ordered[at].is_leaf));
 }

@@ -37,7 +37,16 @@ _STEPS = {
             lowest double, highest double, near_low double, near_high double,
             far_low double, far_high double
         );
-        create table main__work.codes (column_name text, n_padded bigint, shortest int, longest int);
+        create table main__work.codes (
+            column_name text, n_padded bigint, shortest int, longest int,
+            has_decimal_zeros boolean, has_powers boolean, padded_to int, problem text
+        );
+        create or replace table main__work.column_types as
+        select *, false as is_yes_or_no, false as is_serial, false as has_marks from main__work.column_types;
+        create or replace table uplift__policies as
+        select *, coalesce(profit_all_rows, profit) as expected_profit,
+            null::text as certainty, null::bigint as rows_needed
+        from uplift__policies;
         create table main__work.date_spans (
             feature_id int, n bigint, p10 double, p50 double, p90 double, p99 double,
             highest double, latest double

@@ -93,6 +93,8 @@ def _fill(
         kind, body = "table", f"from {build.stem}.{quote(model.schema)}.{quote(model.alias)}"
         if model.name in _VIEWS:
             kind, body = "view", model.compiled_code.replace(f"{quote(build.stem)}.", "")
+        elif alias == "model":
+            body += " where part != 'steps'"
         elif model.name == "uplift__runs" and has_earlier:
             body = f"select * from earlier.{name} union all by name select * {body}"
         database.execute(f"create {kind} {name} as {body}")

@@ -104,6 +104,6 @@ def pairs(study: Relation, propensities: Relation) -> pa.Table:
 
 def keys(batch: pa.RecordBatch) -> np.ndarray:
     """Training rows keep their key, so that models which never saw them score them."""
-    if "is_test" not in batch.schema.names:
+    if "is_held_out" not in batch.schema.names:
         return np.full(len(batch), NEW)
-    return np.where(numbers(batch, "is_test"), NEW, numbers(batch, "fold_key"))
+    return np.where(numbers(batch, "is_held_out"), NEW, numbers(batch, "fold_key"))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,7 @@ _PARTS = pa.schema(
     | {"value": pa.float64(), "content": pa.string()}
 )
 _ROWS_PERMUTED = 40_000
+_FOLDS_IN_A_STEP = 4
 
 
 @storable("FittedStudy")
@@ -82,19 +83,34 @@ def fit(
     vocabulary = Vocabulary.read(features, bands, spellings, columns)
     feature_ids = numbers(columns.table().sort_by("position"), "feature_id")
     parts: list[dict[str, Any]] = []
-    for outcome_id, y in enumerate(rows.outcomes):
-        model = None
-        if outcome_id in learned:
-            is_known = ~np.isnan(y[: rows.n_training])
-            known = training.take(is_known)
-            own = propensity if propensity.against_control else Propensity.constant(known)
-            y = y[: rows.n_training][is_known]
-            model = UpliftModel.fit(known, y, by_fold(known, own.predict), settings)
-            found = [*_importance(fitted, model, known, feature_ids)]
-            found += describe_tree(model.tree.members[-1], vocabulary) if model.tree else []
-            parts += [part | {"outcome_id": outcome_id} for part in found]
+    step = rows.step[: rows.n_training]
+    # A study with a test_split has no steps: the one model that it fits is the one that is judged.
+    steps: list[list[UpliftModel | None]] = [[] for _ in range(step.max(initial=0))]
+    final = replace(settings, learners=settings.learners[:1]) if steps else settings
+    for outcome_id, y in enumerate(each[: rows.n_training] for each in rows.outcomes):
+        if outcome_id not in learned:
+            for models in (*steps, fitted.models):
+                models.append(None)
+            continue
+        is_known = ~np.isnan(y)
+        known, y = training.take(is_known), y[is_known]
+        own = propensity if propensity.against_control else Propensity.constant(known)
+        probability = by_fold(known, own.predict)
+        judged = None
+        for number, models in enumerate(steps, start=1):
+            is_earlier = step[is_known] < number
+            earlier = replace(known.take(is_earlier), n_folds=min(known.n_folds, _FOLDS_IN_A_STEP))
+            judged = UpliftModel.fit(earlier, y[is_earlier], probability[is_earlier], settings)
+            models.append(judged)
+        model = UpliftModel.fit(known, y, probability, final)
         fitted.models.append(model)
-    return pa.Table.from_pylist([{"part": "model", "content": to_json(fitted)}, *parts], _PARTS)
+        found = [*_importance(fitted, model, known, feature_ids)]
+        if tree := (judged or model).tree:
+            found += describe_tree(tree.members[-1], vocabulary)
+        parts += [part | {"outcome_id": outcome_id} for part in found]
+    stored = {"model": fitted, "steps": steps}
+    parts += [{"part": part, "content": to_json(content)} for part, content in stored.items()]
+    return pa.Table.from_pylist(parts, _PARTS)
 
 
 def _regressions(rows: Rows, plain: Design, design: str) -> list[Regressions]:

@@ -20,7 +20,8 @@ from upliftdb.study.schema import Study, identifiers
 # The settings that may differ from those that the model was trained with.
 _FREE: dict[str, Any] = {
     **dict.fromkeys(
-        ["source", "score", "audience", "keep", "baselines", "checks", "matching"], True
+        ["source", "score", "audience", "keep", "baselines", "checks", "matching", "test_split"],
+        True,
     ),
     "economics": {"budget"},
 }

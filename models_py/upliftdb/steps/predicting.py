@@ -18,27 +18,44 @@ from upliftdb.steps.fitting import FittedStudy
 from upliftdb.steps.relations import Relation, features, numbers
 
 _UNIT = ["row_id", "unit_id", "cluster", "draw", "unit_value"]
-_DESIGN = ["given_arm", "is_test", "block_id", "cluster_id", "weight", "probability", "stratum_id"]
+_DESIGN = [
+    "given_arm",
+    "step",
+    "is_test",
+    "block_id",
+    "cluster_id",
+    "weight",
+    "probability",
+    "stratum_id",
+]
 _LINEAR = ["control", "treated", "scale", "weight_ate", "weight_att", "weight_atc"]
 
 
 def study_rows(fitted: Relation, matrix: Relation) -> Any:
-    """Every learner scores the test rows; the champion also scores the rest, out of fold."""
-    study = _stored(fitted)
+    """The final model gives each row its expected outcomes and its `list_score`, out of fold.
+
+    Each step's learners give that step's rows the scores that are judged.
+    """
+    study, steps = _stored(fitted, "model"), _stored(fitted, "steps")
+    steps = steps or [study.models]
     baselines = [name for name in matrix.schema.names if name[0] == "b" and name[1:].isdigit()]
     scores = [f"score_{at}" for at in range(len(study.learners) + len(baselines))]
-    added = ["y", "leaf", *(f"linear_{name}" for name in _LINEAR), *scores]
+    added = ["y", "leaf", "list_score", *(f"linear_{name}" for name in _LINEAR), *scores]
     schema = _schema(matrix, _UNIT + _DESIGN, added)
 
     def transform(batch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
         x, given = features(batch, len(study.plain.is_category)), numbers(batch, "given_arm")
-        terms = study.plain.terms(x, float)
+        terms, step = study.plain.terms(x, float), numbers(batch, "step")
         own = dict(zip(scores[len(study.learners) :], batch.select(baselines).columns, strict=True))
         for outcome_id, regressions in enumerate(study.regressions):
             linear = regressions.predict(terms)
-            model = study.models[outcome_id]
-            for arm, columns in _predict(study, model, x, keys(batch), linear, study.learners):
+            models = [each[outcome_id] for each in steps]
+            judged, leaf = _judged_scores(study, models, x, step)
+            for arm, columns in _predict(study, study.models[outcome_id], x, keys(batch), linear):
+                columns |= dict(zip(scores, judged[:, :, arm - 1], strict=False))
+                columns["score_0"] = np.where(step > 0, columns["score_0"], columns["list_score"])
                 columns |= own | {
+                    "leaf": leaf,
                     "y": batch[f"y{outcome_id}"],
                     "linear_control": linear[:, 0],
                     "linear_treated": linear[:, arm],
@@ -55,21 +72,23 @@ def study_rows(fitted: Relation, matrix: Relation) -> Any:
 
 def new_rows(findings: Relation, fitted: Relation, matrix: Relation) -> Any:
     raise_findings(findings.table().to_pylist())
-    study, schema = _stored(fitted), _schema(matrix, _UNIT, ["score_0", "p_treated", "p_control"])
+    study = _stored(fitted, "model")
+    schema = _schema(matrix, _UNIT, ["score_0", "p_treated", "p_control"])
 
     def transform(batch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
         x = features(batch, len(study.plain.is_category))
         for outcome_id in study.decisive:
             linear = study.regressions[outcome_id].predict(study.plain.terms(x, float))
             model = study.models[outcome_id]
-            for arm, columns in _predict(study, model, x, keys(batch), linear, study.learners[:1]):
+            for arm, columns in _predict(study, model, x, keys(batch), linear):
+                columns["score_0"] = columns["list_score"]
                 yield _batch(batch, outcome_id, arm, columns, schema)
 
     return matrix.map(transform, schema)
 
 
-def _stored(fitted: Relation) -> FittedStudy:
-    return from_json(fitted.table().filter(pc.field("part") == "model")["content"][0].as_py())
+def _stored(fitted: Relation, part: str) -> Any:
+    return from_json(fitted.table().filter(pc.field("part") == part)["content"][0].as_py())
 
 
 def _predict(
@@ -78,25 +97,42 @@ def _predict(
     x: np.ndarray,
     key: np.ndarray,
     linear: np.ndarray,
-    learners: Sequence[str],
 ) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each treated arm's columns. With no model, the expected outcomes are the regressions'."""
-    mu, leaf = linear.copy(), np.full(len(x), np.nan)
-    scores = np.full((len(learners), len(x), mu.shape[1] - 1), np.nan)
-    p = np.full(mu.shape, np.nan)
+    mu, p, champion = linear.copy(), np.full(linear.shape, np.nan), study.learners[0]
+    scores = np.full((len(x), mu.shape[1] - 1), np.nan)
     is_needed = model or study.propensity.against_control
-    parts = batches(study.design, x, key, study.n_folds) if is_needed else []
-    for rows, inputs, fold in parts:
+    for rows, inputs, fold in batches(study.design, x, key, study.n_folds) if is_needed else []:
         p[rows] = probability = study.propensity.predict(inputs, fold)
         if model:
-            wanted = learners if fold == NEW else learners[:1]
-            found = model.predict(inputs, fold, key[rows], probability, wanted)
-            mu[rows], scores[: len(wanted), rows] = found.mu, list(found.scores.values())
-            leaf[rows] = np.nan if found.leaf is None else found.leaf
+            found = model.predict(inputs, fold, key[rows], probability, [champion])
+            mu[rows], scores[rows] = found.mu, found.scores[champion]
     for arm in range(1, mu.shape[1]):
-        columns = {f"score_{at}": each[:, arm - 1] for at, each in enumerate(scores)}
-        columns |= {"p_treated": p[:, arm], "p_control": p[:, 0]}
-        yield arm, columns | {"mu_control": mu[:, 0], "mu_treated": mu[:, arm], "leaf": leaf}
+        columns = {"list_score": scores[:, arm - 1], "p_treated": p[:, arm], "p_control": p[:, 0]}
+        yield arm, columns | {"mu_control": mu[:, 0], "mu_treated": mu[:, arm]}
+
+
+def _judged_scores(
+    study: FittedStudy, models: Sequence[UpliftModel | None], x: np.ndarray, step: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """By learner, row and treated arm; and the last step's rows' leaves in its tree."""
+    n_treated = len(study.propensity.shares) - 1
+    scores, leaf = (
+        np.full((len(study.learners), len(x), n_treated), np.nan),
+        np.full(len(x), np.nan),
+    )
+    for number, model in enumerate(models, start=1):
+        if model is None:
+            continue
+        own = np.flatnonzero(step == number)
+        key = np.full(len(own), NEW)
+        for rows, inputs, fold in batches(study.design, x[own], key, 1):
+            probability = study.propensity.predict(inputs, fold)
+            found = model.predict(inputs, fold, key[rows], probability, study.learners)
+            scores[:, own[rows]] = list(found.scores.values())
+            if number == len(models) and found.leaf is not None:
+                leaf[own[rows]] = found.leaf
+    return scores, leaf
 
 
 def _schema(matrix: Relation, carried: list[str], added: list[str]) -> pa.Schema:

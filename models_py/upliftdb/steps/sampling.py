@@ -14,12 +14,13 @@ from upliftdb.steps.relations import Relation, numbers
 
 @dataclass(frozen=True)
 class Rows:
-    """Training rows come first."""
+    """The rows that the final model is fitted on come first."""
 
     x: np.ndarray
     is_category: np.ndarray
     arm: np.ndarray
     key: np.ndarray
+    step: np.ndarray
     weight: np.ndarray
     # The chance of the arm that the row got, where an experiment's vary; else 1.
     probability: np.ndarray
@@ -30,22 +31,32 @@ class Rows:
     def read(cls, sample: Relation, columns: Relation, n_outcomes: int) -> Rows:
         is_category = numbers(columns.table().sort_by("position"), "is_category").astype(bool)
         outcomes = [f"y{position}" for position in range(n_outcomes)]
-        fixed = ["is_test", "draw", "given_arm", "fold_key", "weight", "probability"]
+        fixed = [
+            "is_held_out",
+            "step",
+            "draw",
+            "given_arm",
+            "fold_key",
+            "sample_weight",
+            "probability",
+        ]
         names = [f"x{position}" for position in range(len(is_category))]
         table = sample.table(fixed + outcomes + names)
-        is_test = numbers(table, "is_test").astype(bool)
-        order = np.lexsort([numbers(table, "draw"), is_test])
+        is_held_out = numbers(table, "is_held_out").astype(bool)
+        order = np.lexsort([numbers(table, "draw"), is_held_out])
         x = np.empty((len(order), len(names)))
         for position, name in enumerate(names):
             x[:, position] = numbers(table, name)[order]
             table = table.drop_columns(name)
         arm = numbers(table, "given_arm")[order].astype(np.uint8)
-        weight = numbers(table, "weight")[order]
+        step, weight = numbers(table, "step")[order], numbers(table, "sample_weight")[order]
         probability = np.nan_to_num(numbers(table, "probability")[order], nan=1)
         key, ys = numbers(table, "fold_key")[order], [numbers(table, y)[order] for y in outcomes]
         del table
         pa.default_memory_pool().release_unused()
-        return cls(x, is_category, arm, key, weight, probability, ys, int(np.sum(~is_test)))
+        return cls(
+            x, is_category, arm, key, step, weight, probability, ys, int(np.sum(~is_held_out))
+        )
 
     @property
     def n_arms(self) -> int:

@@ -21,6 +21,7 @@ def plan(study: Study, run_id: str) -> dict[str, Any]:
     return study.model_dump(mode="json") | {
         "run_id": run_id,
         "keep": keep,
+        "test_split": study.test_split.model_dump() if study.test_split else {},
         "probabilities_vary": bool(
             study.treatment.assignment_probability or study.treatment.strata
         ),

@@ -56,7 +56,7 @@ class Study(Section):
     baselines: Texts = []
     categorical: Texts = []
     categories: Literal["native", "one_hot"] = "native"
-    test_split: Annotated[TestSplit, under("share")] = TestSplit()
+    test_split: Annotated[TestSplit, under("share")] | None = None
     learners: Annotated[
         list[LearnerName], Field(min_length=1), BeforeValidator(as_list), AfterValidator(distinct)
     ] = list(get_args(LearnerName))
@@ -152,7 +152,7 @@ class Study(Section):
             "weight": [self.weight],
             "treatment.strata": self.treatment.strata,
             "treatment.assignment_probability": [self.treatment.assignment_probability],
-            "test_split.column": [self.test_split.column],
+            "test_split.column": [self.test_split and self.test_split.column],
             "keep": self.keep,
             "baselines": self.baselines,
             "economics.value": [self.value_column],

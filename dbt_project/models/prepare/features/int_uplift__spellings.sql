@@ -1,7 +1,7 @@
 with
 
 spellings as (
-    {{ uplift.count_spellings(ref('uplift', 'int_uplift__units'), 'not is_test') }}
+    {{ uplift.count_spellings(ref('uplift', 'int_uplift__units'), 'not is_held_out') }}
 ),
 
 levels as (

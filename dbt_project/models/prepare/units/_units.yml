@@ -68,3 +68,8 @@ models:
 
   - name: int_uplift__units
     description: One row per unit that is used, with its arm, weight, probability, split, fold key and block.
+
+  - name: int_uplift__step_shares
+    description: >-
+      One row: the share of units that come after each cut of sequential validation, or 0 for a cut that is
+      not made. A study's own test_split is the last cut.

@@ -1,14 +1,8 @@
-{% set study = uplift.study() %}
-
 with
 
 used as (
     select * from {{ ref('uplift', 'int_uplift__accounted_rows') }}
     where reason = 'used'
-),
-
-size as (
-    select count(*) filter (where cluster is null) + count(distinct cluster) as n_groups from used
 ),
 
 strata as (
@@ -18,24 +12,34 @@ strata as (
         bool_or(is_marked_test) as is_marked_test,
         case when min(arm_id) = max(arm_id) then min(arm_id) else -1 end as stratum
     from used
-    where (select n_groups from size) <= {{ uplift.max_blocks() }}
+    where (select n_groups from {{ ref('uplift', 'int_uplift__step_shares') }}) <= {{ uplift.max_blocks() }}
     group by split_key
 ),
 
-splits as (
+placed as (
     select
         *,
-        coalesce(
-            is_marked_test,
-            row_number() over (partition by stratum order by split_key)
-            <= round({{ uplift.number(study.test_split.share) }} * count(*) over (partition by stratum))
-        ) as is_test
+        row_number() over (partition by stratum order by split_key) as place,
+        count(*) over (partition by stratum) as n_places
     from strata
+),
+
+steps as (
+    select
+        placed.*,
+        coalesce(
+            cast(is_marked_test as int),
+            cast(place <= round(after_first * n_places) as int)
+            + cast(place <= round(after_second * n_places) as int)
+            + cast(place <= round(after_last * n_places) as int)
+        ) as step
+    from placed
+    cross join {{ ref('uplift', 'int_uplift__step_shares') }}
 )
 
 select
     split_key,
-    is_test,
+    step,
     row_number() over (order by split_key) - 1 as block_id,
-    fold_key - fold_key % 12 + row_number() over (order by is_test, stratum, fold_key) % 12 as fold_key
-from splits
+    fold_key - fold_key % 12 + row_number() over (order by step, stratum, fold_key) % 12 as fold_key
+from steps

@@ -1,6 +1,26 @@
 {{ config(materialized='view') }}
 {% set study = uplift.study() %}
 
+with
+
+placed as (
+    select
+        accounted.*,
+        coalesce(
+            cast(is_marked_test as int),
+            ranked.step,
+            cast(split_key < after_first * power(2, 60) as int)
+            + cast(split_key < after_second * power(2, 60) as int)
+            + cast(split_key < after_last * power(2, 60) as int)
+        ) as step,
+        coalesce(ranked.fold_key, accounted.fold_key) as own_fold_key,
+        cast(coalesce(ranked.block_id, split_key % {{ uplift.max_blocks() }}) as int) as own_block_id
+    from {{ ref('uplift', 'int_uplift__accounted_rows') }} as accounted
+    left join {{ ref('uplift', 'int_uplift__ranked_groups') }} as ranked using (split_key)
+    cross join {{ ref('uplift', 'int_uplift__step_shares') }}
+    where reason = 'used'
+)
+
 select
     row_id,
     unit_id,
@@ -16,14 +36,11 @@ select
     logged_probability,
     stratum_id,
     draw,
-    coalesce(
-        is_marked_test, ranked.is_test, split_key < {{ uplift.number(study.test_split.share) }} * power(2, 60)
-    ) as is_test,
-    coalesce(ranked.fold_key, accounted.fold_key) as fold_key,
-    cast(coalesce(ranked.block_id, split_key % {{ uplift.max_blocks() }}) as int) as block_id,
-    case
-        when cluster is not null then cast(coalesce(ranked.block_id, split_key % {{ uplift.max_blocks() }}) as int)
-    end as cluster_id
-from {{ ref('uplift', 'int_uplift__accounted_rows') }} as accounted
-left join {{ ref('uplift', 'int_uplift__ranked_groups') }} as ranked using (split_key)
-where reason = 'used'
+    step,
+    step > 0 as is_test,
+    -- Only a study's own test_split keeps rows from the model that makes the list.
+    step > 0 and {{ 'true' if study.test_split else 'false' }} as is_held_out,
+    own_fold_key as fold_key,
+    own_block_id as block_id,
+    case when cluster is not null then own_block_id end as cluster_id
+from placed
