@@ -3,7 +3,7 @@
 python -m benchmarks.error_rates [KIND ...]
 
 Every effect is the same for all customers, so each `targeting_helps` is a false alarm. To save
-time, ten independent outcomes share each assignment.
+time, ten independent outcomes share each assignment, and `t` is judged on a single split.
 """
 
 import os
@@ -14,11 +14,12 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import replay
-from benchmarks.common import WORK, show
+from benchmarks.common import WORK, on_every_core, show
 
 STUDIES = int(os.environ.get("UPLIFT_STUDIES", 400))
 OUTCOMES = [f"y{number}" for number in range(10)]
 FEATURES = ["a", "b", "c"]
+QUICK = {"learners": ["t"], "test_split": 0.3}
 TREATMENT = {"column": "arm", "control": "control"}
 
 
@@ -91,10 +92,15 @@ def replays(name, tables, select, **settings):
     built = None
     for table in tables:
         if built is None:
-            study = replay.settings_for(table, features=FEATURES, learners=["t"], **settings)
+            study = replay.settings_for(table, features=FEATURES, **(QUICK | settings))
             built = replay.build(study, WORK / name, select)
         built.put_source(table)
-        built.stale -= {"uplift__checks", "int_uplift__band_counts", "int_uplift__input_findings"}
+        built.stale -= {
+            "uplift__checks",
+            "uplift__curves",
+            "int_uplift__band_counts",
+            "int_uplift__input_findings",
+        }
         yield built
 
 
@@ -123,17 +129,24 @@ def error_rates(name):
 
 
 def twelve_verdicts():
+    """Each of 20 fitted studies gets new test outcomes, again and again."""
+
     def table(seed):
         rng = np.random.default_rng([8, seed])
         rows = customers(rng, np.zeros(2000, bool))
         rows["arm"] = rng.choice(["control", "mail", "call", "coupon"], len(rows))
-        for name in OUTCOMES[:4]:
-            rows[name] = signal(rng, rows) + rng.normal(size=len(rows))
-        return rows
+        return rows.assign(**{name: rows.a + rng.normal(size=len(rows)) for name in OUTCOMES[:4]})
 
-    tables = map(table, range(STUDIES))
-    studies = replays("twelve", tables, "+uplift__verdict", outcomes=OUTCOMES[:4])
-    verdicts = [built.table("uplift__verdict") for built in studies]
+    verdicts, rng = [], np.random.default_rng(9)
+    studies = replays("twelve", map(table, range(20)), "+uplift__verdict", outcomes=OUTCOMES[:4])
+    for built in studies:
+        rows = built.table("int_uplift__predictions")
+        a = built.table("stg_uplift__source").a.to_numpy()[rows.row_id - 1]
+        for _ in range(STUDIES // 20):
+            noise = rng.normal(size=(2000, 4))[rows.row_id - 1, rows.outcome_id]
+            built.put("int_uplift__predictions", rows.assign(y=a + noise))
+            built.stale -= {"uplift__curves"}
+            verdicts.append(built.table("uplift__verdict"))
     shares = {
         "any p under 5%": np.mean([(rows.p_value < 0.05).any() for rows in verdicts]),
         "any targeting_helps": np.mean(["targeting_helps" in set(v.verdict) for v in verdicts]),
@@ -141,6 +154,9 @@ def twelve_verdicts():
     show(f"Three arms by four outcomes, {STUDIES} studies", [shares])
 
 
+def measure(kind):
+    twelve_verdicts() if kind == "twelve" else error_rates(kind)
+
+
 if __name__ == "__main__":
-    for kind in sys.argv[1:] or [*KINDS, "twelve"]:
-        twelve_verdicts() if kind == "twelve" else error_rates(kind)
+    on_every_core(measure, sys.argv[1:] or ["twelve", *KINDS])

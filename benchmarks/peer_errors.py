@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks import campaigns, peers
+from benchmarks import campaigns
 from benchmarks.common import on_every_core
 from upliftdb.simulate import feature_names
 
@@ -20,10 +20,17 @@ KEY = ["campaign", "rows", "seed"]
 
 def cases():
     sizes = campaigns.SEEDS.items()
-    return [(name, n, seed) for n, seeds in sizes for name in campaigns.CAMPAIGNS for seed in range(seeds)]
+    return [
+        (name, n, seed)
+        for n, seeds in sizes
+        for name in campaigns.CAMPAIGNS
+        for seed in range(seeds)
+    ]
 
 
 def measure(case):
+    from benchmarks import peers
+
     make = campaigns.CAMPAIGNS[case[0]]
     table, new = campaigns.draw(make, *case[1:])
     x = peers.dense(pd.concat([table, new])[feature_names(table)])

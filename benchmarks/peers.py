@@ -138,7 +138,9 @@ def careful_learners(x, treated, y, new, observational):
     gap = treated - (held_out(treated).clip(0.02, 0.98) if observational else treated.mean())
     target = (y - held_out(y)) / gap
     scaler = StandardScaler().fit(x)
-    lasso = LassoCV(alphas=20, eps=0.02, cv=4).fit(scaler.transform(x), target, sample_weight=gap**2)
+    lasso = LassoCV(alphas=20, eps=0.02, cv=4).fit(
+        scaler.transform(x), target, sample_weight=gap**2
+    )
     return {
         "s_early": as_treated - as_control,
         "r_early": early_stopped(x, target, gap**2, depth=2)(new),
