@@ -44,6 +44,8 @@ def confounded(folder):
 
 def comparable(table):
     table = table.replace({"status": {"held_back": "send"}})
+    # Each engine has its own words for where the rows came from.
+    table = table[table.check_name != "source"] if "check_name" in table else table
     table = table.drop(columns=OWN & set(table)).dropna(axis=1, how="all")
     table = table.astype(dict.fromkeys(table.select_dtypes(["number", "bool"]), float))
     return table.loc[
