@@ -1,4 +1,4 @@
-"""Error against the true effect, as a ratio to the best peer's, chosen with hindsight.
+"""Error against the true effect, as a ratio to the best peer's, chosen with hindsight, on the tuning cases.
 
     python -m benchmarks.accuracy [standard|further]
 

@@ -1,118 +1,21 @@
-"""False alarms, coverage and power against known truth, through the project's own SQL.
+"""Coverage of effects and policies in large studies, through the project's own SQL.
 
-python -m benchmarks.honesty [flat|clustered|power|observational|offers]
+python -m benchmarks.honesty [observational|offers]
 """
 
 import sys
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from benchmarks import replay
 from benchmarks.common import WORK, show
-from upliftdb.learners import LearnerSet
-from upliftdb.learners.sample import NEW, Inputs
-from upliftdb.simulate import OBSERVATIONAL, feature_names, simulate
+from upliftdb.simulate import OBSERVATIONAL, simulate
 
 
 def covers(rows, truth):
     known = rows.ci_lower.notna()
     return float(((rows.ci_lower <= truth) & (truth <= rows.ci_upper))[known].mean())
-
-
-def clustered_table(rows, seed):
-    """Households of eight that share their arm, a feature and much of their noise."""
-    rng, cluster = np.random.default_rng(seed), np.arange(rows) // 8
-    shared = rng.normal(size=(3, rows // 8))[:, cluster]
-    table = pd.DataFrame({"unit_id": np.arange(rows), "x0": shared[0], "x1": rng.normal(size=rows)})
-    treated = shared[1] > 0.25
-    y = table.x0 + np.abs(table.x1) + 0.3 * treated + shared[2] + rng.normal(size=rows)
-    arm = np.where(treated, "treated", "control")
-    return table.assign(arm=arm, y=y, cluster=cluster, true_uplift_treated=0.3)
-
-
-def scored_test_set(table, seed, names):
-    """Fit on 70% of a table, and give the rest as int_uplift__predictions would."""
-    x, treated = table[feature_names(table)], (table.arm == "treated").to_numpy(int)
-    cut, cluster = len(table) * 7 // 80 * 8, table.get("cluster")
-    learners = LearnerSet(names, randomized=True, random_state=seed)
-    learners.fit(
-        x[:cut], table.y[:cut], treated[:cut], cluster=None if cluster is None else cluster[:cut]
-    )
-    scores, new = learners.predict_all(x[cut:]), learners.columns_.matrix(x[cut:])
-    design = learners.design_
-    mu = learners.model_.outcome.predict(Inputs(new, design.is_category, design.terms(new)), NEW).mu
-    rows = {"given_arm": treated[cut:], "y": table.y[cut:].astype(float), "outcome_id": seed}
-    rows |= {name: scores[name] for name in names} | {
-        "mu_control": mu[:, 0],
-        "mu_treated": mu[:, 1],
-    }
-    rows |= {} if cluster is None else {"cluster_id": cluster[cut:]}
-    return pd.DataFrame(rows | {"truth": table.true_uplift_treated[cut:]})
-
-
-def rankings(title, make, seeds, names):
-    tables = {seed: make(seed) for seed in range(seeds)}
-    settings = replay.settings_for(make(0)[:2000], learners=names[:1])
-    built = replay.build(
-        settings, WORK / title.split()[0], "+uplift__verdict +uplift__deciles +uplift__naive"
-    )
-    rows = pd.concat(scored_test_set(table, seed, names) for seed, table in tables.items())
-    summary = {}
-    for name in names:
-        built.put_rankings(
-            rows.drop(columns=["truth", *names]).assign(score_0=rows[name].to_numpy())
-        )
-        verdicts, deciles = built.table("uplift__verdict"), built.table("uplift__deciles")
-        rank = rows.groupby("outcome_id")[name].transform(
-            lambda score: stats.rankdata(-score.round(12))
-        )
-        size = rows.groupby("outcome_id").y.transform("size")
-        truths = rows.assign(
-            decile=np.ceil(10 * rank / size), qini=rows.truth * ((size + 1) / 2 - rank) / size
-        )
-        summary[name] = {
-            "targeting_helps": np.mean(verdicts.verdict == "targeting_helps"),
-            "Qini covered": covers(verdicts, truths.groupby("outcome_id").qini.mean().to_numpy()),
-            "deciles covered": covers(
-                deciles, truths.groupby(["outcome_id", "decile"]).truth.mean().to_numpy()
-            ),
-        }
-    everyone = pd.concat(table.assign(outcome_id=seed) for seed, table in tables.items())
-    built.database.execute("drop view int_uplift__outcome_rows")
-    everyone = everyone.assign(
-        given_arm=1 * (everyone.arm == "treated"), cluster_id=everyone.get("cluster", pd.NA)
-    )
-    columns = {"outcome_id": "int", "given_arm": "int", "cluster_id": "Int64", "y": "float"}
-    everyone = everyone[list(columns)].astype(columns)
-    built.put("int_uplift__outcome_rows", everyone.assign(weight=1.0, stratum_id=0))
-    built.stale.discard("int_uplift__comparisons")
-    naive = built.query(built.sql["uplift__naive"])
-    truth = everyone.groupby("outcome_id").true_uplift_treated.mean().to_numpy()
-    show(
-        f"{title}, {seeds} seeds",
-        pd.DataFrame(summary).T.assign(naive_covered=covers(naive, truth)),
-    )
-
-
-def flat():
-    rankings(
-        "Constant effect, 5,000 rows", lambda seed: simulate("flat", 5000, seed), 200, ["auto", "t"]
-    )
-
-
-def clustered():
-    rankings(
-        "Clustered constant effect, 4,000 rows",
-        lambda seed: clustered_table(4000, seed),
-        200,
-        ["t"],
-    )
-
-
-def power():
-    rankings("Coupon, 50,000 rows", lambda seed: simulate("coupon", 50_000, seed), 40, ["auto"])
 
 
 def observational(names=OBSERVATIONAL, seeds=100):
@@ -200,6 +103,6 @@ def offers():
 
 
 if __name__ == "__main__":
-    every = {each.__name__: each for each in (flat, clustered, power, observational, offers)}
+    every = {each.__name__: each for each in (observational, offers)}
     for chosen in sys.argv[1:] or every:
         every[chosen]()

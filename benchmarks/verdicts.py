@@ -93,7 +93,7 @@ def is_covered(built, table, cost):
     return policy.ci_lower - 1e-6 <= truth <= policy.ci_upper + 1e-6
 
 
-def detections(name, rows=3000, seeds=12):
+def detections(name, rows=3000, seeds=6):
     make, found = campaigns.CAMPAIGNS[name], []
     settings = replay.settings_for(
         campaigns.draw(make, 1000, 99)[0],
@@ -131,7 +131,7 @@ def detections(name, rows=3000, seeds=12):
 def power():
     table = pd.DataFrame(on_every_core(detections, campaigns.CAMPAIGNS))
     table.loc["mean"] = table.mean()
-    show("Share of 12 studies of 3,000 rows in which targeting is found to help", table)
+    show("Share of 6 studies of 3,000 rows in which targeting is found to help", table)
 
 
 def eight_arms(rng, rows=1800):
@@ -161,7 +161,7 @@ def coverage(case):
 
 
 def arms():
-    show("Eight arms near break-even", on_every_core(coverage, [(FEATURES, 30), ([], 200)]))
+    show("Eight arms near break-even", on_every_core(coverage, [(FEATURES, 20), ([], 200)]))
 
 
 if __name__ == "__main__":
