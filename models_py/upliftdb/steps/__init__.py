@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -23,11 +24,14 @@ STEPS = {
     "stg_uplift__new_source": "new_rows.source",
     "int_uplift__new_predictions": "predicting.new_rows",
 }
+# dbt may start several steps at once, and two threads that import the learners can deadlock.
+_IMPORTING = threading.Lock()
 
 
 def step(model: str) -> Callable[..., Any]:
     module, function = STEPS[model].split(".")
-    return getattr(importlib.import_module(f"{__name__}.{module}"), function)
+    with _IMPORTING:
+        return getattr(importlib.import_module(f"{__name__}.{module}"), function)
 
 
 def in_duckdb(model: str, session: Any, *relations: Any) -> Any:
