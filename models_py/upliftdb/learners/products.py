@@ -142,9 +142,12 @@ class _Basis:
                 each = own[a[found]] * own[b[found]]
                 prior[found] = chance * each / each.sum()
         a, b, prior = a[prior > 0], b[prior > 0], prior[prior > 0]
-        rest = (each.astype(np.float32) for each in (shapes, variance[a, b], prior / prior.sum()))
-        shapes, variance, prior = rest
-        return cls(shapes, variance, prior, a * len(shapes) + b)
+        return cls(
+            shapes.astype(np.float32),
+            variance[a, b].astype(np.float32),
+            (prior / prior.sum()).astype(np.float32),
+            a * len(shapes) + b,
+        )
 
     def sum_of_effects(
         self, codes: np.ndarray, residual: np.ndarray, weight: np.ndarray

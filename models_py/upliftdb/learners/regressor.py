@@ -61,7 +61,8 @@ class Regressor:
             raw = raw + self._boosters[member].predict(
                 x, raw_score=True, num_threads=thread_count()
             )
-        return links.to_mean(self.link, raw).clip(max=self.highest) * self.scale + self.offset
+        mean = links.to_mean(self.link, raw)
+        return np.minimum(mean, self.highest or np.inf) * self.scale + self.offset
 
 
 @dataclass(frozen=True)
