@@ -2,10 +2,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
-PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal --ignore tests/spark --ignore tests/superset
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal --ignore tests/spark --ignore tests/superset --ignore tests/postgres
 HILLSTROM := $(or $(DATA),build/data/hillstrom.csv)
 
-.PHONY: demo setup init run hillstrom walkthrough test test-fast test-spark test-superset lint docs bench clean
+.PHONY: demo setup init run hillstrom walkthrough test test-fast test-spark test-postgres test-superset lint docs bench clean
 
 demo: setup
 	$(BIN)/uplift demo
@@ -41,6 +41,9 @@ test-fast: .venv/.dev
 test-spark: .venv/.dev .venv/.spark
 	$(BIN)/pytest tests/spark
 
+test-postgres: .venv/.dev
+	$(BIN)/pytest tests/postgres
+
 test-superset: .venv/.dev build/superset/.installed
 	SUPERSET=$(CURDIR)/build/superset/bin/superset $(BIN)/pytest tests/superset
 
@@ -54,7 +57,7 @@ docs: .venv/.dev
 	$(BIN)/python docs/generate_tables.py > docs/tables.md
 
 bench: .venv/.peers
-	$(foreach name,$(or $(BENCH),speed scale accuracy regret verdicts real_data honesty error_rates false_stops drafts),$(BIN)/python -m benchmarks.$(name) &&) true
+	$(foreach name,$(or $(BENCH),speed scale deployment accuracy regret verdicts real_data honesty error_rates false_stops drafts),$(BIN)/python -m benchmarks.$(name) &&) true
 
 clean:
 	rm -rf .venv dbt_project/target dbt_project/logs

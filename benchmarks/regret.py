@@ -36,7 +36,7 @@ def build(make, **economics):
 
 def load(built, table, new):
     built.put_source(table)
-    built.put_source(new, "stg_uplift__new_source")
+    built.put_source(new, "stg_uplift__new_loaded")
     built.stale -= {"uplift__checks"}
 
 

@@ -1,6 +1,6 @@
 """Whole studies with default settings: seconds, peak memory and time by step.
 
-python -m benchmarks.scale [interfaces|hillstrom|million|criteo|wide|scoring]
+python -m benchmarks.scale [interfaces|hillstrom|million|criteo|wide]
 """
 
 import os
@@ -118,18 +118,6 @@ def wide():
     show("200,000 rows, 200 features, five arms, three outcomes", [run(study)])
 
 
-def scoring():
-    study, rows = ads_study(100_000), {}
-    out = WORK / study.stem
-    run(study)
-    for count in (1_000_000, 10_000_000):
-        new = yaml.safe_load(ads_study(count).read_text())["source"]
-        rows[count] = measured(
-            BIN / "uplift", "score", study, new, "--to", WORK / "scored.parquet", "--out", out
-        )
-    show("uplift score", pd.DataFrame(rows, ["seconds", "peak MB"]).T)
-
-
 def interfaces():
     study, out = ads_study(20_000), (WORK / "interfaces").resolve()
     out.mkdir(exist_ok=True)
@@ -159,8 +147,6 @@ def interfaces():
 
 
 if __name__ == "__main__":
-    every = {
-        each.__name__: each for each in (interfaces, hillstrom, million, criteo, wide, scoring)
-    }
+    every = {each.__name__: each for each in (interfaces, hillstrom, million, criteo, wide)}
     for chosen in sys.argv[1:] or every:
         every[chosen]()

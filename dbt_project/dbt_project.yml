@@ -3,6 +3,8 @@ version: 0.2.0
 profile: uplift
 require-dbt-version: [">=1.11.0", "<2.0.0"]
 
+macro-paths: [macros, "{{ 'scratch' if env_var('UPLIFT_SCRATCH', '') else 'none' }}"]
+
 flags:
   send_anonymous_usage_stats: false
 
@@ -19,5 +21,6 @@ models:
     effects: {+tags: [uplift_train]}
     explain: {+tags: [uplift_train]}
     decide: {+tags: [uplift_train]}
+    deploy: {+tags: [uplift_train]}
     run: {+tags: [uplift_train]}
     score: {+tags: [uplift_score]}

@@ -19,6 +19,8 @@ uplift:
         memory_limit: "{{ env_var('UPLIFT_MEMORY_LIMIT', '60%') }}"
         enable_progress_bar: false
         TimeZone: UTC
+        # A scratch database need not survive a power cut.
+        fsync_mode: "{{ 'NONE' if env_var('UPLIFT_SCRATCH', '') else 'STANDARD' }}"
     spark:
       type: spark
       method: session

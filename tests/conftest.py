@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
+import deployed
 import studies
 import upliftdb
 from benchmarks import replay
@@ -106,3 +107,16 @@ def churn(published):
 def plain(once):
     """A small built study to replay on other rows."""
     return replay.Replay(once("plain", lambda folder: replay.build(studies.plain(), folder)))
+
+
+@pytest.fixture(scope="session")
+def awkward(published):
+    """The study of deployed.py, some new rows, and the list that `uplift score` makes of them."""
+    results = published("awkward", deployed.write_study)
+    with FileLock(results.folder / "lock"):
+        new, scored = results.folder / "new.parquet", results.folder / "scored.parquet"
+        if not scored.exists():
+            deployed.new_rows(results).to_parquet(new)
+            study = results.folder / "study.yml"
+            upliftdb.score(study, new, scored, results.folder, salt=deployed.SALT)
+    return results

@@ -142,10 +142,10 @@ def test_a_host_trains_two_studies_and_scores_without_retraining(repository, tmp
         "tag:uplift_score",
     )
     assert "int_uplift__fitted" not in printed
-    same = """select count(*), max(abs(scored.uplift - scores.uplift))
+    same = """select count(*), max(abs(scored.uplift - audience.uplift))
         from main_uplift_spring.uplift__scored as scored
-        join main_uplift_spring.uplift__scores as scores using (run_id, unit_id) where split = 'test'"""
-    assert rows(file, same) == [(300, pytest.approx(0, abs=1e-12))]
+        join main_uplift_spring.uplift__audience as audience using (run_id, unit_id)"""
+    assert rows(file, same) == [(1000, pytest.approx(0, abs=1e-12))]
     again = [
         "--select",
         "uplift__runs",

@@ -119,7 +119,7 @@ def test_a_damaged_file_and_a_busy_one_are_told_apart(tmp_path, folder):
 
 
 def test_the_learners_import_without_a_database_dbt_or_a_file_reader():
-    code = "import sys, upliftdb.learners; print(*sys.modules)"
+    code = "import sys; from upliftdb.learners import *; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     heavy = {"duckdb", "dbt", "chardet", "python_calamine", "upliftdb.loading", "upliftdb.engines"}
     assert "upliftdb.learners.model" in loaded and not heavy & set(loaded)

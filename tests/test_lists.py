@@ -117,14 +117,24 @@ def test_a_budget_holds_in_truth_though_noisy_predictions_look_cheap(built):
     # The incentive is paid on a purchase, and then on an amount that averages 1.
     for amount in (1, rng.gamma(4, 0.25, len(table))[units]):
         built.put("int_uplift__predictions", predictions.assign(**noisy, y=predictions.y * amount))
-        audience = listed(built)
-        planned = audience.expected_cost.sum()
-        assert 0.2 * BUDGET < planned < BUDGET
-        assert 0.85 < true_cost(table, audience) / planned < 1.07
+        assert 0.85 < true_over_planned(built, table) < 1.07
 
     built.put("int_uplift__incentive_corrections", "from int_uplift__incentive_corrections limit 0")
-    audience = listed(built)
-    assert true_cost(table, audience) > 1.15 * audience.expected_cost.sum()
+    assert true_over_planned(built, table) > 1.15
+
+
+def true_over_planned(built, table):
+    """For the units that the out-of-fold predictions choose."""
+    built.table("int_uplift__policy_rows")
+    rows = built.query(
+        "select unit_id::int as unit_id, arm as best_arm, cost from int_uplift__policy_rows "
+        "join int_uplift__arms using (arm_id) where not is_test and policy = 'targeted' and selected = 1"
+    ).set_index("unit_id")
+    assert 0.2 * BUDGET < rows.cost.sum() <= BUDGET
+    return (
+        true_cost(table, rows.reindex(table.unit_id).fillna({"best_arm": "control"}))
+        / rows.cost.sum()
+    )
 
 
 def test_new_rows_are_costed_as_the_study_was(built):
@@ -184,21 +194,21 @@ def test_a_cluster_that_was_assigned_whole_gets_one_decision(built):
 
 
 @pytest.mark.parametrize(
-    ("model", "units", "send_list"),
+    ("model", "send_list"),
     [
-        ("int_uplift__exclusions", "int_uplift__units", "uplift__audience"),
-        ("int_uplift__new_exclusions", "stg_uplift__new_rows", "uplift__scored"),
+        ("int_uplift__list_predictions", "uplift__audience"),
+        ("int_uplift__new_predictions", "uplift__scored"),
     ],
 )
-def test_the_excluded_stay_listed_and_are_never_sent_anything(built, model, units, send_list):
-    barred = {
-        "unit_id": np.arange(1500),
-        "arm_id": [None] * 1000 + [2] * 500,
-        "exclusion": ["ineligible"] * 500 + ["outside_study"] * 1000,
-    }
-    exclude(built, model, units, barred)
+def test_the_excluded_stay_listed_and_are_never_sent_anything(built, model, send_list):
+    barred = {"exclusion": ["ineligible"] * 500 + ["outside_study"] * 500}
+    built.put(
+        model,
+        "select * replace (case when row_id <= 500 then 'ineligible' when row_id <= 1000 then "
+        f"'outside_study' end as exclusion, row_id <= 1500 as is_outside_2) from {model}",
+    )
     rows = listed(built, send_list)
-    assert rows.status[:1000].tolist() == barred["exclusion"][:1000]
+    assert rows.status[:1000].tolist() == barred["exclusion"]
     assert set(rows.send_arm[:1000]) == set(rows.best_arm[:1000]) == {"control"}
     assert set(rows.assignment_probability[:1000]) == {1}
     assert set(rows.send_arm[1000:1500]) == {"control", "gift"}
@@ -227,16 +237,21 @@ def test_the_excluded_are_not_valued_and_the_advice_counts_them(plain):
     found = policies(plain)
     assert found.profit_all_rows["all:treated"] == pytest.approx(1800, rel=0.08)
     assert plain.table("uplift__profit_curve").profit[70:].round(6).nunique() == 1
-    plain.table("uplift__audience")
+    plain.table("uplift__list_summary")
     words = " ".join(advice(Tables(plain)))
     assert "to all who may be treated" in words and "1,200 units get nothing" in words
     assert "everyone" not in words
 
 
+def fix_offers(built, query):
+    built.database.execute(f"create table fixed as {query}; drop view int_uplift__list_offers")
+    built.put("int_uplift__list_offers", "from fixed")
+
+
 def test_a_random_list_logs_the_chance_of_being_picked(built):
-    built.database.execute("create table fixed as from int_uplift__options")
-    built.database.execute("drop view int_uplift__options")
-    built.put("int_uplift__options", "select * replace (4e0 as cost) from fixed")
+    fix_offers(
+        built, "select * replace (4e0 as cost_1, 4e0 as cost_2) from int_uplift__list_offers"
+    )
     recommend(built, "gift")
     audience = listed(built)
     picked = (audience.best_arm == "gift").mean()
@@ -249,12 +264,11 @@ def test_a_random_list_logs_the_chance_of_being_picked(built):
 
 def test_logged_chances_hold_over_many_draws_where_costs_differ(built):
     costs = np.array([100, 100, 200, 300, 500, 800, 1500, 3000])
-    built.database.execute(
-        f"create table fixed as select * replace (if(arm_id = 1, {costs.tolist()}[row_id], 0)::double"
-        " as cost) from int_uplift__options where row_id <= 8"
+    fix_offers(
+        built,
+        f"select * replace ({costs.tolist()}[row_id]::double as cost_1, 0e0 as cost_2) "
+        "from int_uplift__list_offers where row_id <= 8",
     )
-    built.database.execute("drop view int_uplift__options")
-    built.put("int_uplift__options", "from fixed")
     lists = []
     for salt in range(60):
         recommend(built, "gift", salt)

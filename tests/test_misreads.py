@@ -176,3 +176,14 @@ def test_a_formula_with_no_value_is_not_a_blank(tmp_path):
     with pytest.raises(StudyError, match=r"Cell C3 .* never calculated"):
         read(path=file)
     assert len(read(["id", "arm"], path=file)) == 2
+
+
+def test_a_folder_loses_no_table_to_its_name_and_gains_no_side_file(tmp_path):
+    saved(tmp_path, TABLE[:1].to_csv(index=False), "parts/a.csv")
+    saved(tmp_path, TABLE[1:].to_csv(index=False), "parts/schema-b.csv")
+    saved(tmp_path, '{"files": 2}', "parts/manifest.json")
+    assert cells(read(path=tmp_path / "parts")) == EXPECTED
+    (tmp_path / "typed").mkdir()
+    TABLE.to_parquet(tmp_path / "typed/license-holders.parquet")
+    saved(tmp_path, "Made on Monday", "typed/notes.txt")
+    assert len(read(path=tmp_path / "typed")) == len(TABLE)

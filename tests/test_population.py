@@ -78,11 +78,7 @@ def test_an_observational_study_and_its_new_rows_lose_the_same_groups(tmp_path):
         audience={"eligible": "asked_us_to_stop = 0"},
         score=tmp_path / "new.csv",
     )
-    built = replay.build(
-        settings,
-        tmp_path,
-        "+int_uplift__exclusions +int_uplift__new_exclusions +int_uplift__assignment",
-    )
+    built = replay.build(settings, tmp_path, "+int_uplift__new_offers +int_uplift__list_offers")
     ids = built.query("from stg_uplift__new_rows order by row_id").unit_id
     assert ids.is_unique and ids[2] == "b|0"
 
@@ -92,11 +88,11 @@ def test_an_observational_study_and_its_new_rows_lose_the_same_groups(tmp_path):
         "",
     )
     is_clear = ~table.x.between(1, 3.5)
-    for model in ["int_uplift__exclusions", "int_uplift__new_exclusions"]:
-        rows = built.query(
-            f"select row_id - 1 as at, concat_ws(' ', exclusion, arm_id) as why from {model}"
-        )
-        found = rows.set_index("at").why.reindex(table.index, fill_value="")
+    for model in ["int_uplift__list_offers", "int_uplift__new_offers"]:
+        found = built.query(
+            "select coalesce(exclusion, case when not may_get_2 then 'outside_study' "
+            f"when not may_get_1 then 'outside_study 1' else '' end) as why from {model} order by row_id"
+        ).why
         assert (found != expected)[is_clear & (expected != "")].sum() == 0, model
         assert (found != expected)[is_clear].sum() <= 10, model
     trimmed = built.query(
@@ -117,8 +113,10 @@ def test_a_stratum_that_lacked_an_arm_is_outside_and_a_new_week_or_year_is_not(t
         table, features=["week", "joined"], learners=["t"], score=tmp_path / "new.csv"
     )
     settings["treatment"]["strata"] = ["tier", "week"]
-    built = replay.build(settings, tmp_path, "+int_uplift__new_exclusions")
-    outside = built.query("select row_id - 1 as at from int_uplift__new_exclusions")["at"]
+    built = replay.build(settings, tmp_path, "+int_uplift__new_matrix")
+    outside = built.query(
+        "select row_id - 1 as at from int_uplift__new_matrix where exclusion is not null"
+    )["at"]
     assert set(outside) == set(new.index[(new.tier == "vip") & (new.week == 3)])
 
 

@@ -79,7 +79,7 @@ def test_a_column_of_values_weighs_the_measured_profit(built):
 
 
 def test_the_forest_has_the_size_that_the_study_asks_for(built):
-    content = built.query("from int_uplift__fitted where part = 'model'").content.item()
+    content = built.query("from int_uplift__fitted where part = 'champions'").content.item()
     nodes = np.diff(from_json(content).models[0].forest.forest.starts)
     # Two levels of splits make at most 1 + 2 + 4 nodes.
     assert len(nodes) == 12 and nodes.max() == 7

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
+import glob
 import os
 import tempfile
 import warnings
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 import duckdb
+import pyarrow as pa
+import pyarrow.parquet
 
 from upliftdb.engines import dbt_runner
 from upliftdb.engines.database import attach, connect, literal, memory_limit, profile_variables
@@ -32,8 +37,10 @@ from upliftdb.study.file import parse_source
 from upliftdb.study.schema import Study
 from upliftdb.study.sections import Source
 
+Folder = str | os.PathLike[str] | None
+Reader = Callable[[str], list[dict[str, Any]]]
 _IN_INPUT_ORDER = f"""
-    select scored.* from uplift__scored as scored
+    select scored.* from listed as scored
     join {store.WORK}.stg_uplift__new_rows using (unit_id) order by row_id
 """
 
@@ -56,8 +63,8 @@ class Scored:
 def score(
     study: StudyLike,
     new_rows: Any,
-    to: str | os.PathLike[str] | None = None,
-    out: str | os.PathLike[str] | None = None,
+    to: Folder = None,
+    out: Folder = None,
     *,
     budget: float | None = None,
     salt: str | None = None,
@@ -70,42 +77,83 @@ def score(
     Otherwise the result is a summary, `Scored`, or without `to` a pandas DataFrame.
     """
     frame = new_rows if frames.is_frame(new_rows) else None
-    settings = _settings(study, frames.FILE if frame is not None else new_rows, budget, salt, as_of)
-    assert settings.score
-    results = output_folder(settings, out) / DATABASE
-    file = Path(to).expanduser().resolve() if to else None
-    if file:
-        _refuse_bad_target(settings, file, results)
-    if not results.exists():
-        raise StudyError(
-            f"There is no model in {results.parent}. Run the study first, or pass --out."
-        )
+    place = frames.FILE if frame is not None else new_rows
+    settings = for_scoring(study, place, budget=budget, salt=salt, as_of=as_of)
+    file = checked_target(settings, to, out)
+    results = stored_results(settings, out)
 
     parent = file.parent if file else Path(tempfile.gettempdir())
+    with (
+        build_on_model(results, settings, "tag:uplift_score", parent, frame) as build,
+        connect(build.file, read_only=True, spill=build.file.parent, limit=build.limit) as database,
+    ):
+        database.execute(f"set threads = {build.threads}")
+        listed = literal(str(build.file.with_name("list.parquet")))
+        database.execute(f"copy uplift__scored to {listed} (format parquet)")
+        database.execute(
+            f"create temp view listed as from read_parquet({glob.escape(listed)}, hive_partitioning = false)"
+        )
+        scored = summary(_reader(database), "listed", "uplift__drift", store.WORK)
+        if frame is not None or not file:
+            table = database.sql(_IN_INPUT_ORDER).to_arrow_table()
+        kept = _write(database, file, build.file.parent, build.scratch) if file else None
+        if file and frame is None:
+            return replace(scored, file=file, kept_list=kept)
+    for note in drift_notes(scored.drift) + kept_list_notes(kept):
+        warnings.warn(note, stacklevel=2)
+    return table.to_pandas() if frame is None else frames.like(frame, table)
+
+
+@dataclass(frozen=True)
+class Build:
+    file: Path
+    # A folder from which a rename can publish a file.
+    scratch: Path
+    limit: str
+    threads: int
+
+
+@contextlib.contextmanager
+def build_on_model(
+    results: Path, study: Study, selection: str, parent: Path, frame: Any = None
+) -> Iterator[Build]:
+    """Build dbt models on a copy of the stored model, in a temporary folder in `parent`."""
+    assert study.score
     with explained_write_errors(parent):
         parent.mkdir(parents=True, exist_ok=True)
         with temporary_folder(parent) as scratch, room_for_databases(scratch) as folder:
             build = folder / "build.duckdb"
             _copy_model(results, build)
             if frame is not None:
-                settings.score.path = frames.write_frame(frame, settings, folder)
-            limit = memory_limit(len(settings.features))
-            env = profile_variables(limit, len(settings.features))
-            dbt_runner.raise_failure(dbt_runner.build("tag:uplift_score", settings, build, env=env))
-            with connect(build, read_only=True, spill=folder, limit=limit) as database:
-                kept = _write(database, file, folder, scratch) if file else None
-                scored = _summary(database, file or Path(), kept)
-                if file and frame is None:
-                    return scored
-                table = database.sql(_IN_INPUT_ORDER).to_arrow_table()
-    for note in drift_notes(scored.drift) + kept_list_notes(kept):
-        warnings.warn(note, stacklevel=2)
-    return table.to_pandas() if frame is None else frames.like(frame, table)
+                study.score.path = frames.write_frame(frame, study, folder)
+            limit = memory_limit(len(study.features))
+            env = profile_variables(limit, len(study.features)) | {"UPLIFT_STREAMED": "1"}
+            if study.economics.budget is None and not study.cluster:
+                # Without a sort or a window, the rows pass through in small batches.
+                env["UPLIFT_MEMORY_LIMIT"] = limit = memory_limit(len(study.features), times=0.5)
+            nodes = dbt_runner.build(selection, study, build, env=env)
+            dbt_runner.raise_failure(nodes)
+            yield Build(build, scratch, limit, int(env["UPLIFT_THREADS"]))
 
 
-def _settings(
-    study: StudyLike, new_rows: Any, budget: float | None, salt: str | None, as_of: Any
+def stored_results(study: Study, out: Folder) -> Path:
+    results = output_folder(study, out) / DATABASE
+    if not results.exists():
+        raise StudyError(
+            f"There is no model in {results.parent}. Run the study first, or pass --out."
+        )
+    return results
+
+
+def for_scoring(
+    study: StudyLike,
+    new_rows: Any,
+    *,
+    budget: float | None = None,
+    salt: str | None = None,
+    as_of: Any = None,
 ) -> Study:
+    """The study, with the rows to score and the settings that this scoring changes."""
     if isinstance(new_rows, Source):
         new_rows = new_rows.model_dump(exclude_defaults=True)
     place = new_rows if isinstance(new_rows, dict) else {"path": new_rows}
@@ -121,7 +169,10 @@ def _settings(
     return settings
 
 
-def _refuse_bad_target(study: Study, file: Path, results: Path) -> None:
+def checked_target(study: Study, to: Folder, out: Folder) -> Path | None:
+    if not to:
+        return None
+    file, results = Path(to).expanduser().resolve(), output_folder(study, out) / DATABASE
     if file.suffix.lower() not in (".csv", ".parquet"):
         raise StudyError(f"--to must end in .csv or .parquet, and {file.name} does not.")
     is_published = file == results.with_name("audience.csv") or (
@@ -132,6 +183,7 @@ def _refuse_bad_target(study: Study, file: Path, results: Path) -> None:
         raise StudyError(
             f"--to would overwrite {file}, which is an input or a result. Choose another."
         )
+    return file
 
 
 def _copy_model(results: Path, build: Path) -> None:
@@ -145,33 +197,51 @@ def _copy_model(results: Path, build: Path) -> None:
             )
 
 
+def write_list(rows: pa.Table, file: Path) -> Path | None:
+    """Gives the new name of any list that was there."""
+    with explained_write_errors(file.parent):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with (
+            temporary_folder(file.parent) as scratch,
+            room_for_databases(scratch) as folder,
+            connect() as database,
+        ):
+            database.from_arrow(rows).create_view("listed")
+            pyarrow.parquet.write_table(rows, folder / "list.parquet")
+            return _write(database, file, folder, scratch)
+
+
 def _write(
     database: duckdb.DuckDBPyConnection, file: Path, folder: Path, scratch: Path
 ) -> Path | None:
-    side = folder / f"scores{file.suffix}"
-    if file.suffix.lower() == ".csv":
-        write_csv(database, "from uplift__scored", side)
-    else:
-        database.execute(f"copy uplift__scored to {literal(str(side))} (format parquet)")
+    """`folder` already has the view `listed` as list.parquet."""
+    side = folder / f"list{file.suffix.lower()}"
+    if side.suffix == ".csv":
+        write_csv(database, "from listed", side)
     side = staged(side, scratch)
     kept = keep_replaced(file, side)
     side.replace(file)
     return kept
 
 
-def _summary(database: duckdb.DuckDBPyConnection, file: Path, kept: Path | None) -> Scored:
+def _reader(database: duckdb.DuckDBPyConnection) -> Reader:
+    return lambda query: database.sql(query).to_arrow_table().to_pylist()
+
+
+def summary(rows: Reader, listed: str, drifted: str, work: str) -> Scored:
+    """From uplift__scored, uplift__drift and the schema of the working tables, on either engine."""
     policy, arms, drift, counts, reading = (
-        database.sql(query).to_arrow_table().to_pylist()
+        rows(query)
         for query in (
-            f"select policy from {store.WORK}.int_uplift__recommendation",
-            "select best_arm, count(*) as n, count(*) filter (send_arm = best_arm) as n_sent, "
+            f"select policy from {work}.int_uplift__recommendation",
+            "select best_arm, count(*) as n, count(*) filter (where send_arm = best_arm) as n_sent, "
             "sum(if(send_arm = best_arm, expected_cost, 0)) as cost, "
             "sum(if(send_arm = best_arm, expected_profit, 0)) as profit "
-            "from uplift__scored group by best_arm order by best_arm",
-            "from uplift__drift",
-            "select status, count(*) as n from uplift__scored group by status",
-            f"select message from {store.WORK}.stg_uplift__new_reading",
+            f"from {listed} group by best_arm order by best_arm",
+            f"select * from {drifted}",
+            f"select status, count(*) as n from {listed} group by status",
+            f"select message from {work}.stg_uplift__new_reading",
         )
     )
     statuses = {row["status"]: row["n"] for row in counts}
-    return Scored(file, policy[0]["policy"], arms, drift, statuses, reading[0]["message"], kept)
+    return Scored(Path(), policy[0]["policy"], arms, drift, statuses, reading[0]["message"], None)

@@ -5,8 +5,11 @@ import pytest
 
 import upliftdb
 from benchmarks.replay import settings_for
+from deployed import SALT, assert_same_list, exported
 from studies import churn_table, write_churn
-from upliftdb.engines.spark import run_on_spark, session
+from upliftdb import StudyError, cli, on_spark
+from upliftdb.engines.spark import session
+from upliftdb.engines.spark_catalog import Catalog
 from upliftdb.simulate import simulate
 from upliftdb.study.file import parse_study, read_settings
 
@@ -57,7 +60,8 @@ def comparable(table):
 def test_every_public_table_agrees(make, tmp_path):
     study = parse_study(make(tmp_path) | {"name": make.__name__}, tmp_path)
     local = upliftdb.run(study, tmp_path / "duckdb")
-    schema = run_on_spark(study, tmp_path / "spark")
+    results, schema = on_spark.run(study, tmp_path / "spark")
+    assert results.table("runs").run_id.item() in (results.folder / "report.html").read_text()
     for name in sorted(set(local.tables()) - NOT_COMPARED):
         expected, found = (
             local.table(name),
@@ -71,3 +75,47 @@ def test_every_public_table_agrees(make, tmp_path):
             pd.testing.assert_frame_equal(
                 comparable(found), comparable(expected), rtol=1e-9, atol=1e-9, obj=name
             )
+
+    broken = study.model_copy(update={"where": "no_such_column > 0"})
+    with pytest.raises(StudyError, match="no_such_column"):
+        on_spark.run(broken, tmp_path / "spark")
+    run_ids = session(tmp_path).sql(f"select distinct run_id from {schema}.uplift__units")
+    assert [row.run_id for row in run_ids.collect()] == results.table("runs").run_id.tolist()
+
+
+def test_a_failed_switch_puts_every_table_back(tmp_path):
+    spark = session(tmp_path)
+    catalog, names = Catalog.of(spark, "switch"), ["uplift__a", "uplift__b"]
+
+    def fill(schema, value):
+        for name in names:
+            spark.sql(f"create table {schema}.{name} using parquet as select {value} as value")
+        return schema
+
+    def shown():
+        return [spark.table(f"{catalog.schema}.{name}").first().value for name in names]
+
+    fill(catalog.schema, 0)
+    for value in (1, 2):
+        schema = fill(catalog.spare(), value)
+        with (
+            pytest.raises(Exception, match="uplift__c"),
+            catalog.switched(schema, [*names, "uplift__c"]),
+        ):
+            pass
+        assert shown() == [value - 1] * 2
+        with catalog.switched(schema, names):
+            pass
+        assert shown() == [value] * 2
+
+
+def test_scoring_and_the_exported_query_give_duckdbs_list(awkward, tmp_path):
+    new, to = awkward.folder / "new.parquet", tmp_path / "list.parquet"
+    scored, spark = pd.read_parquet(awkward.folder / "scored.parquet"), session(tmp_path)
+    words = ["score", awkward.folder / "study.yml", new, "--out", awkward.folder, "--to", to]
+    assert cli.main([*map(str, words), "--salt", SALT, "--engine", "spark"]) == 0
+    assert_same_list(pd.read_parquet(to).drop(columns="scored_at"), scored)
+    assert spark.table("uplift_test.uplift__scored").count() == len(scored)
+
+    spark.read.parquet(str(new)).createOrReplaceTempView("customers")
+    assert_same_list(spark.sql(exported(awkward, "spark")).toArrow().to_pandas(), scored)

@@ -6,7 +6,7 @@
     {%- set known = uplift.fetch(trained, 'column_name', 'where n_padded > 0') | map(attribute='column_name') | list if trained -%}
     {%- set columns = {'column_name': [], 'is_id': [], 'is_float': [], 'cell': []} -%}
     {%- for name, kind in kinds.items() if not name.startswith('_uplift_') -%}
-        {%- if name in ids or (name in known if trained else kind == 'text' and name not in typed) -%}
+        {%- if (name in ids and kind != 'whole') or (name in known if trained else kind == 'text' and name not in typed) -%}
             {%- do columns.column_name.append(uplift.literal(name)) -%}
             {%- do columns.is_id.append('true' if name in ids else 'false') -%}
             {%- do columns.is_float.append('true' if kind == 'number' else 'false') -%}

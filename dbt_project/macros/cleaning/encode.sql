@@ -1,13 +1,15 @@
 {#- `relation` with each feature as a number, v0, v1, ...: a category's is its level's code, NULL if
-    training never saw the level. `spellings` maps each spelling in `relation` to its level. -#}
-{% macro encode(relation, spellings) %}
+    training never saw the level. `spellings` maps each spelling in `relation` to its level; its `carried`
+    columns come too, numbered likewise. -#}
+{% macro encode(relation, spellings, carried=['level', 'level_key']) %}
     {%- set features = uplift.fetch(ref('uplift', 'int_uplift__features'), rest='order by feature_id') -%}
     select
         units.*
         {%- for feature in features %},
         {%- if feature.kind == 'category' %}
-        cast(s{{ loop.index0 }}.code as double) as v{{ loop.index0 }},
-        s{{ loop.index0 }}.level as level{{ loop.index0 }}
+        {%- set at = loop.index0 %}
+        cast(s{{ at }}.code as double) as v{{ at }}
+        {%- for column in carried %}, s{{ at }}.{{ column }} as {{ column }}{{ at }}{% endfor %}
         {%- else %}
         units.f{{ loop.index0 }} as v{{ loop.index0 }}
         {%- endif %}

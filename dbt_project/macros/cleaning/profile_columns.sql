@@ -3,9 +3,11 @@
 {% macro profile_columns(source, study, trained=none) %}
     {%- set names, columns = [], [] -%}
     {%- set kinds = uplift.column_kinds(source, keep_case=true) -%}
+    {%- set labels = uplift.fetch(trained, 'column_name', "where kind = 'text'") | map(attribute='column_name') | list if trained else [] -%}
     {%- for name, kind in kinds.items() if name | lower in study.readings -%}
-        {%- do columns.append([names | length if kind == 'text' else none, name, study.readings[name | lower], kind]) -%}
-        {%- do names.append(name) if kind == 'text' -%}
+        {%- set is_examined = kind == 'text' and not (name in labels and study.readings[name | lower] == 'feature') -%}
+        {%- do columns.append([names | length if is_examined else none, name, study.readings[name | lower], kind]) -%}
+        {%- do names.append(name) if is_examined -%}
     {%- endfor -%}
     with
 

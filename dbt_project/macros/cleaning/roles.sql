@@ -24,6 +24,10 @@
         cast(null as double)
     {%- elif kind == 'date' -%}
         {{ uplift.to_days('cast(' ~ uplift.quote(name) ~ ' as timestamp)') }}
+    {%- elif kind == 'whole' or ('_uplift_odd_' ~ name | lower) in kinds -%}
+        cast({{ uplift.quote(name) }} as double)
+    {%- elif kind == 'truth' -%}
+        cast(cast({{ uplift.quote(name) }} as int) as double)
     {%- elif kind == 'text' -%}
         coalesce(
             {{ uplift.plain_number(uplift.quote(name)) }},
@@ -82,7 +86,8 @@
     case
         when false then cast(null as string)
         {%- for name, remedy in numbers + checked %}
-        {%- set text = uplift.text_of(name, kinds) %}
+        {%- set odd = '_uplift_odd_' ~ name | lower %}
+        {%- set text = uplift.quote(odd) if odd in kinds else uplift.text_of(name, kinds) %}
         {%- set kind = {'date': 'a date', 'truth': 'yes or no'}.get(kinds.get(name | lower), 'a number') %}
         when {{ uplift.number_of(name, kinds) }} is null and not {{ uplift.is_missing(text, study) }}
             then {{ uplift.literal("column '" ~ name ~ "' holds '") }} || left({{ text }}, 60) || {{ uplift.literal(

@@ -33,7 +33,7 @@
         {{ uplift.literal("Row %d looks like a total: its id is '%s'. Remove it.") }}, min(line), min_by(unit_id, line)
     )
     from {{ relation }}
-    where lower(unit_id) in ('total', 'totals', 'grand total', 'subtotal', 'sum', 'all', 'average', 'mean', '合計', '合计')
+    where unit_id >= 'A' and lower(unit_id) in ('total', 'totals', 'grand total', 'subtotal', 'sum', 'all', 'average', 'mean', '合計', '合计')
     having count(*) > 0
 
     union all
@@ -54,6 +54,10 @@
     from (
         select unit_id, min(line) as first_line, max(line) as last_line
         from {{ relation }}
+        -- Fingerprints are counted first, since they take far less memory than ids.
+        where unit_id is null or {{ uplift.fingerprint(['unit_id']) }} in (
+            select {{ uplift.fingerprint(['unit_id']) }} from {{ relation }} group by 1 having count(*) > 1
+        )
         group by unit_id
         having count(*) > 1 or unit_id is null
     ) as repeats
@@ -64,23 +68,32 @@
 
 {#- A finding for a row that holds the sum of the others of its `group`, in any of the columns `numbers`,
     which maps each to the user's name for it, as SQL. -#}
-{% macro total_rows(relation, numbers, group="''") %}
+{% macro total_rows(relation, numbers, group=none) %}
+    {%- set lines = [] -%}
+    {%- for column in numbers %}{% do lines.append('line_of_' ~ column) %}{% endfor -%}
     select 'readable' as check_name, 'total' as subject, printf(
         {{ uplift.literal("Row %d looks like a total: its '%s' is the sum of the other rows'. Remove it.") }},
         min(line), min_by(name, line)
     ) as message
     from (
-        select name, max_by(line, value) as line
+        select {{ uplift.stack('position', {
+            'name': numbers.values() | list or ["''"], 'line': lines or ['cast(null as bigint)']
+        }) }}
         from (
-            select line, {{ group }} as part, {{ uplift.stack('position', {
-                'name': numbers.values() | list or ["''"], 'value': numbers | list or ['0e0']
-            }) }}
+            select
+                {%- for column in numbers %}
+                case
+                    when count(nullif({{ column }}, 0)) > 10
+                        and abs(2 * max({{ column }}) - sum({{ column }})) < least(0.5e0, 1e-4 * max({{ column }}))
+                        then max_by(line, {{ column }})
+                end as line_of_{{ column }},
+                {%- endfor %}
+                count(*) as n
             from {{ relation }}
             {{ 'where false' if not numbers }}
-        ) as cells
-        where value != 0
-        group by name, part
-        having count(*) > 10 and abs(2 * max(value) - sum(value)) < least(0.5e0, 1e-4 * max(value))
+            {{ 'group by ' ~ group if group }}
+        ) as sums
     ) as totals
+    where line is not null
     having count(*) > 0
 {% endmacro %}

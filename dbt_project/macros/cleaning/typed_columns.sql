@@ -1,5 +1,6 @@
 {#- The source under the user's column names, typed by `profile` and restored by `codes`, with `derive`,
-    `where` and `audience.eligible` worked out. Each source column's text stays beside it as _uplift_text_<name>. -#}
+    `where` and `audience.eligible` worked out. Each source column's text stays beside it as _uplift_text_<name>.
+    Writing numbers out is slow, so _uplift_odd_<name> has the text of only those that are not finite. -#}
 {% macro typed_columns(source, profile, codes, study) %}
     {%- set readings, repairs = {}, {} -%}
     {%- for row in uplift.fetch(codes) %}{% do repairs.update({row.column_name: row}) %}{% endfor -%}
@@ -26,6 +27,10 @@
             {{ uplift.typed(uplift.quote(name), kinds[name], text, readings.get(name), study) }}
                 as {{ uplift.quote(name) }},
             {{ text }},
+            {%- if kinds[name] in ('whole', 'number') and readings.get(name, {}).kind in ('whole', 'number') %}
+            case when not abs(cast({{ uplift.quote(name) }} as double)) < 1e300 then {{ uplift.as_text(uplift.quote(name), kinds[name]) }} end
+                as {{ uplift.quote('_uplift_odd_' ~ name | lower) }},
+            {%- endif %}
             {%- endfor %}
             _uplift_row,
             _uplift_line

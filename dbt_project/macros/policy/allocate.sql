@@ -1,16 +1,9 @@
-{#- Which arm each decision gets. `candidates` has decision_id, arm_id, draw, pool, gain, cost, and the
-    `budget` that its pool shares. The result has the decision_id and arm_id that had a `chance`, and
-    says which `is_chosen`.
+{#- How far a budget reaches. `candidates` has decision_id, arm_id, draw, pool, gain, cost, and the `budget`
+    that its pool shares. A decision can step up through its arms, from cheap to dear, and steps are bought
+    in order of extra gain per extra cost: the greedy solution of a multiple-choice knapsack.
 
-    With no budget each decision gets its best arm. With one, it can step up through its arms, from
-    cheap to dear, and steps are bought in order of extra gain per extra cost: the greedy solution
-    of a multiple-choice knapsack. Steps that tie where the money runs out go into a `lottery`. -#}
-{% macro allocate(candidates, has_budget, spin='0e0') %}
-    {%- if not has_budget %}
-    select decision_id, arm_id, 1e0 as chance, true as is_chosen from ({{ uplift.best_arm(candidates) }}) as best
-    {%- else %}
-    with
-
+    These CTEs end with `within_reach`, the steps down to the `last_price`, at which the money runs out. -#}
+{% macro budget_steps(candidates) %}
     affordable as (
         select decision_id, arm_id, draw, pool, gain, cost, budget * (1 + 1e-12) as budget
         from {{ candidates }}
@@ -56,7 +49,16 @@
 
     within_reach as (
         select * from spending inner join last_prices using (pool) where price >= last_price
-    ),
+    )
+{% endmacro %}
+
+
+{#- The decision_id and arm_id among `candidates` that had a `chance` under the budget, and which `is_chosen`.
+    Steps that tie where the money runs out go into a `lottery`. -#}
+{% macro allocate(candidates, spin='0e0') %}
+    with
+
+    {{ uplift.budget_steps(candidates) }},
 
     bought as (
         select decision_id, arm_id, cost, 1e0 as chance, true as is_bought from within_reach where price > last_price
@@ -72,18 +74,4 @@
         chance - coalesce(lead(chance) over (partition by decision_id order by cost), 0) as chance,
         is_bought and not coalesce(lead(is_bought) over (partition by decision_id order by cost), false) as is_chosen
     from bought
-    {%- endif %}
-{% endmacro %}
-
-
-{#- For each `key`, the arm with the highest gain, the first of equals. -#}
-{% macro best_arm(options, key='decision_id') %}
-    {%- if uplift.fetch(ref('uplift', 'int_uplift__arms'), 'arm_id') | length <= 2 %}
-    select {{ key }}, arm_id from {{ options }}
-    {%- else %}
-    select {{ key }}, min(arm_id) as arm_id
-    from {{ options }}
-    inner join (select {{ key }}, max(gain) as gain from {{ options }} group by {{ key }}) as tops using ({{ key }}, gain)
-    group by {{ key }}
-    {%- endif %}
 {% endmacro %}

@@ -1,99 +1,107 @@
-{#- The recommended policy applied to `options`, with its hold-back and exploration: a row per unit.
-    `salt` is SQL for the text that this campaign's draws start from. -#}
-{% macro send_list(options, study, salt) %}
+{#- CTEs that follow `bids` and end with `listed`: each unit's best_id and send_id, its status, the chance
+    that it had of what it is sent, and what its best arm is expected to earn and cost.
+
+    A budget is shared out exactly among these units or, given a `cut_off`, unit by unit. -#}
+{% macro send_list(study, cut_off=none) %}
+    {%- set arms = uplift.arm_ids() -%}
     {%- set hold, explore = uplift.number(study.audience.control_share), uplift.number(study.audience.explore_share) -%}
-    with
-
-    policy as (
-        select arm_id as policy_arm, policy as policy_name, clusters_are_whole, n_treated_arms, {{ salt }} as salt
-        from {{ ref('uplift', 'int_uplift__recommendation') }}
-    ),
-
-    keyed as (
-        select
-            options.*,
-            policy.*,
-            salt || coalesce(':cluster:' || case when clusters_are_whole then cluster end, ':unit:' || unit_id) as draw_key
-        from {{ options }} as options cross join policy
-    ),
-
-    drawn as (
-        select
-            *,
-            case when {{ explore }} > 0 then
-                floor({{ uplift.uniform("'explore:' || draw_key") }} / {{ explore }} * (n_treated_arms + 1))
-            end as explored_arm
-        from keyed
+    {%- if not study.money.is_limited %}
+    won as (
+        select *, {{ uplift.top_arm('bid_#', arms) }} as winner from bids
     ),
 
     chosen as (
-        {{ uplift.recommended_arms('drawn', study) }}
+        select *, {{ uplift.each_arm('case when winner = # then 1e0 else 0 end as chance_#', arms) }} from won
+    ),
+    {%- elif cut_off %}
+    {%- set share = uplift.number(cut_off.share_at_price) %}
+    -- Those who bid exactly the cut-off draw lots.
+    won as (
+        select
+            *
+            {%- for name, sign in {'if_lucky': '-', 'if_not': '+'}.items() %},
+            {%- set net = 'bid_# - price_# * (%s %s 1e-9)' % (uplift.number(cut_off.price), sign) %}
+            {{ uplift.top_arm('case when %s >= 0 then %s end' % (net, net), arms) }} as {{ name }}
+            {%- endfor %}
+        from bids
     ),
 
-    -- An arm that a unit may not get is missing here, so a draw of it leaves the unit with the control.
-    chances as (
+    chosen as (
         select
-            row_id,
-            arm_id,
-            is_chosen,
-            explored_arm <= n_treated_arms as is_explored,
+            *,
+            case when pick < {{ share }} then if_lucky else if_not end as winner,
+            {{ uplift.each_arm(
+                'case when if_lucky = # then %s else 0 end + case when if_not = # then 1 - %s else 0 end as chance_#'
+                % (share, share), arms
+            ) }}
+        from won
+    ),
+    {%- else %}
+    candidates as (
+        {{ uplift.candidates(study) }}
+    ),
+
+    won as (
+        select
+            decision_id as winning_id,
+            max(arm_id) filter (where is_chosen) as winner,
+            {{ uplift.each_arm('max(chance) filter (where arm_id = #) as chance_#', arms) }}
+        from (
+            {{ uplift.allocate('candidates', '(select ' ~ uplift.uniform("'spin:' || salt") ~ ' from recommended)') }}
+        ) as allocated
+        group by decision_id
+    ),
+
+    chosen as (
+        select * from bids left join won on decision_id = winning_id
+    ),
+    {%- endif %}
+
+    decided as (
+        select
+            *,
+            case when {{ uplift.of_arm('winner', 'may_get_#', arms) }} then winner end as best_id,
+            explored_arm <= {{ arms | length }} and ({{ uplift.each_arm('may_get_#', arms, ' or ') }}) as is_explored,
+            {%- for arm in arms %}
             case
-                when explored_arm <= n_treated_arms then explored_arm = arm_id
-                when is_chosen then {{ uplift.uniform("'hold:' || draw_key") }} >= {{ hold }}
-            end as is_sent,
-            {{ explore }} / (n_treated_arms + 1) + (1 - {{ explore }}) * (1 - {{ hold }}) * coalesce(chance, 0) as chance
-        from drawn
-        left join chosen using (decision_id, arm_id)
-        where exclusion is null
+                when may_get_{{ arm }}
+                    then {{ explore }} / {{ arms | length + 1 }} + (1 - {{ explore }}) * (1 - {{ hold }}) * coalesce(chance_{{ arm }}, 0)
+                else 0
+            end as chance_sent_{{ arm }}{{ ',' if not loop.last }}
+            {%- endfor %}
+        from chosen
     ),
 
-    sends as (
+    -- A draw of an arm that a unit may not get leaves it with the control.
+    sent as (
         select
-            row_id,
-            max(arm_id) filter (where is_chosen) as best_id,
-            max(arm_id) filter (where is_sent) as send_id,
-            bool_or(is_explored) as is_explored,
-            coalesce(max(chance) filter (where is_sent), 1 - sum(chance)) as chance
-        from chances
-        group by row_id
+            *,
+            case
+                when is_explored then {{ uplift.of_arm('explored_arm', 'case when may_get_# then # end', arms) }}
+                when best_id is null then null
+                when {{ uplift.uniform("'hold:' || draw_key") }} >= {{ hold }} then best_id
+            end as send_id,
+            coalesce(best_id, {{ uplift.top_arm('gain_#', arms) }}) as shown_id
+        from decided
     ),
 
-    -- Why the policy could give a unit nothing: every arm that it gives is closed to the unit.
-    excluded as (
-        select row_id, min(exclusion) as reason
-        from keyed
-        where exclusion is not null and (policy_arm in (0, arm_id) or policy_name = 'targeted')
-        group by row_id, policy_name, policy_arm, n_treated_arms
-        having count(*) = case when policy_arm = 0 or policy_name = 'targeted' then n_treated_arms else 1 end
-    ),
-
-    shown as (
-        select row_id, coalesce(best_id, best.arm_id) as arm_id, best_id, send_id, is_explored, chance, reason
-        from ({{ uplift.best_arm(options, 'row_id') }}) as best
-        left join sends using (row_id)
-        left join excluded using (row_id)
+    listed as (
+        select
+            *,
+            case
+                when is_explored then 'explored'
+                when send_id > 0 then 'send'
+                when best_id > 0 then 'held_back'
+                when exclusion is not null then exclusion
+                -- Every arm that the policy gives is closed to the unit.
+                when not coalesce({{ uplift.of_arm('fixed_arm', 'may_get_#', arms) }}, {{ uplift.each_arm('may_get_#', arms, ' or ') }})
+                    then 'outside_study'
+                else 'not_chosen'
+            end as status,
+            coalesce({{ uplift.of_arm('send_id', 'chance_sent_#', arms) }}, 1 - {{ uplift.each_arm('chance_sent_#', arms, ' - ') }})
+                as assignment_probability,
+            coalesce(weight * {{ uplift.of_arm('best_id', 'gain_#', arms) }}, 0) as expected_profit,
+            coalesce(weight * {{ uplift.of_arm('best_id', 'cost_#', arms) }}, 0) as expected_cost
+        from sent
     )
-
-    select
-        row_id,
-        unit_id,
-        cluster,
-        best.arm as best_arm,
-        send.arm as send_arm,
-        case
-            when is_explored then 'explored'
-            when send_id > 0 then 'send'
-            when best_id > 0 then 'held_back'
-            else coalesce(reason, 'not_chosen')
-        end as status,
-        round(coalesce(chance, 1), 12) as assignment_probability,
-        uplift,
-        case when best_id > 0 then weight * gain else 0 end as expected_profit,
-        case when best_id > 0 then weight * cost else 0 end as expected_cost,
-        {{ uplift.quadrant('uplift') }} as quadrant,
-        salt
-    from keyed
-    inner join shown using (row_id, arm_id)
-    inner join {{ ref('uplift', 'int_uplift__arms') }} as best on coalesce(best_id, 0) = best.arm_id
-    inner join {{ ref('uplift', 'int_uplift__arms') }} as send on coalesce(send_id, 0) = send.arm_id
 {% endmacro %}

@@ -17,9 +17,10 @@
 {% endmacro %}
 
 
-{#- The rows of a small table, for writing SQL; none while the table does not exist. -#}
-{% macro fetch(relation, columns='*', rest='') %}
-    {%- if not execute or model.resource_type == 'unit_test' or load_relation(relation) is none -%}
+{#- The rows of a small table, for writing SQL; none while the table does not exist. For a query,
+    `exists` names a table that it reads. -#}
+{% macro fetch(relation, columns='*', rest='', exists=none) %}
+    {%- if not execute or model.resource_type == 'unit_test' or load_relation(exists or relation) is none -%}
         {{ return([]) }}
     {%- endif -%}
     {{ return(run_query('select ' ~ columns ~ ' from ' ~ relation ~ ' ' ~ rest).rows) }}
@@ -66,3 +67,32 @@
 {% macro number(value) -%}
     cast({{ uplift.literal(value) }} as double)
 {%- endmacro %}
+
+
+{#- The treated arms' ids, from 1. A unit's row has a column for each wherever it is decided on. -#}
+{% macro arm_ids() %}
+    {%- set arms = uplift.fetch(ref('uplift', 'int_uplift__arms'), 'arm_id', 'where arm_id > 0') -%}
+    {{ return(range(1, [arms | length, 1] | max + 1) | list) }}
+{% endmacro %}
+
+
+{#- Doubles are fetched as text, which keeps every digit. -#}
+{% macro as_strings(columns) -%}
+    {%- for column in columns %}cast({{ column }} as string) as {{ column }}{{ ', ' if not loop.last }}{% endfor -%}
+{%- endmacro %}
+
+
+{#- Marks a table that is quicker to work out again than to store. A scratch build makes it a view. -#}
+{% macro streamed() -%}
+    /* streamed */
+{%- endmacro %}
+
+
+{#- A source's rows. The step that loads it may give a query that reads them where they lie. -#}
+{% macro loaded_rows(loaded) %}
+    {%- if '_uplift_query' in uplift.column_kinds(loaded) %}
+    {{ uplift.fetch(loaded)[0][0] }}
+    {%- else %}
+    select * from {{ loaded }}
+    {%- endif %}
+{% endmacro %}

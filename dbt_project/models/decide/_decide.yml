@@ -92,26 +92,6 @@ models:
       - {name: cost_per_unit, description: "{{ doc('uplift_cost_per_unit') }}"}
       - {name: profit_per_unit, description: "{{ doc('uplift_profit_per_unit') }}"}
 
-  - name: uplift__audience
-    description: "One row per unit: the recommended policy applied to the study's own units."
-    data_tests:
-      - uplift.unique_key: {name: uplift_audience_key, arguments: {key: [unit_id]}}
-    columns:
-      - {name: study, description: "{{ doc('uplift_study') }}"}
-      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
-      - {name: unit_id, description: "{{ doc('uplift_unit_id') }}"}
-      - {name: cluster, description: "{{ doc('uplift_cluster') }}"}
-      - {name: best_arm, description: "{{ doc('uplift_best_arm') }}"}
-      - {name: send_arm, description: "{{ doc('uplift_send_arm') }}"}
-      - {name: status, description: "{{ doc('uplift_status') }}"}
-      - {name: assignment_probability, description: "{{ doc('uplift_assignment_probability') }}"}
-      - name: uplift
-        description: Predicted uplift of best_arm or, if that is the control, of the unit's most profitable arm.
-      - {name: expected_profit, description: "{{ doc('uplift_expected_profit') }}"}
-      - {name: expected_cost, description: "{{ doc('uplift_expected_cost') }}"}
-      - {name: quadrant, description: "{{ doc('uplift_quadrant') }}"}
-      - {name: salt, description: "{{ doc('uplift_salt') }}"}
-
   - name: int_uplift__baseline_picks
     description: One row per baseline and test decision that it would treat, at the targeted policy's volume.
 
@@ -130,11 +110,8 @@ models:
 
   - name: int_uplift__listings
     description: >-
-      One row per unit, outcome and treated arm with the list's score, as step 0; and another for each test row,
+      One row per unit, outcome and treated arm with the final model's score, out of fold, as step 0; and another for each test row,
       with the score of the model that is judged on it.
-
-  - name: int_uplift__list_options
-    description: One row per unit and treated arm of the list.
 
   - name: int_uplift__policy_estimates
     description: "One row per policy that may be recommended: its expected profit per unit, and the targeted policy's lead."
@@ -144,13 +121,10 @@ models:
       One row per listing of a unit and treated arm: what treating it is expected to gain and cost, and what the doubly
       robust scores say that it did.
 
-  - name: int_uplift__overspend
-    description: One row if the audience is expected to cost more than the budget, and otherwise none.
-
   - name: int_uplift__policy_mixes
     description: >-
       One row per policy, split and treated arm. `mix` is the share of a policy's units that get the arm.
-      `policy_kind` is targeted, blanket, random or baseline; `policy_id` tells policies apart and orders
+      `policy_kind` is targeted, rules, blanket, random or baseline; `policy_id` tells policies apart and orders
       them.
 
   - name: int_uplift__policy_rows
@@ -170,3 +144,45 @@ models:
 
   - name: int_uplift__terms
     description: "One row per outcome and treated arm: its prices, and the cut-offs between its quadrants."
+
+  - name: uplift__rules
+    description: >-
+      One row per rule of the policy tree, valued on rows that it was not drawn up on and scaled to the study's
+      size.
+    data_tests:
+      - uplift.unique_key: {name: uplift_rules_key, arguments: {key: [rule_id]}}
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - name: rule_id
+        description: Numbers the rules. A unit meets one at most.
+      - name: rule
+        description: A SQL predicate on the columns of uplift__units.
+      - name: description
+        description: The rule and its arm, in words.
+      - name: arm
+        description: The arm that the rule gives, which may be the control.
+      - name: share
+        description: The share of units that meet the rule.
+      - name: n
+        description: How many units that is.
+      - {name: profit, description: "{{ doc('uplift_profit') }}"}
+      - {name: se, description: "{{ doc('uplift_se') }}"}
+      - {name: ci_lower, description: "{{ doc('uplift_ci_lower') }}"}
+      - {name: ci_upper, description: "{{ doc('uplift_ci_upper') }}"}
+      - name: model_profit
+        description: What the model's list earns among the same units, on the same rows.
+
+  - name: int_uplift__rule_examples
+    description: >-
+      One row per unit that rules are drawn up on: its encoded features, and each arm's measured profit and expected
+      cost.
+
+  - name: int_uplift__rule_tree
+    description: >-
+      One row per rule: its arm, and its condition as SQL on the user's columns, as SQL on the encoded ones, and in
+      words.
+
+  - name: int_uplift__rule_members
+    description: >-
+      One row per test unit of the last step: its rule and that rule's arm, and how many test units it stands for.

@@ -1,13 +1,16 @@
--- The list has the whole budget, and each step of the test rows its share of it.
+-- The final model has the whole budget, and each step of the test rows its share of it.
 {% set study = uplift.study() %}
 {% set has_budget = study.money.budget is number %}
 
 with
 
 decisions as (
-    {{ uplift.decisions(
-        '(select * from ' ~ ref('uplift', 'int_uplift__options') ~ ' where is_open) as open_options', ['draw', 'step']
-    ) }}
+    select
+        decision_id, arm_id, draw, step,
+        sum(weight) as weight, sum(weight * gain) as gain, sum(weight * cost) as cost
+    from {{ ref('uplift', 'int_uplift__options') }}
+    where is_open
+    group by decision_id, arm_id, draw, step
 ),
 
 budgets as (
@@ -26,8 +29,24 @@ candidates as (
     where gain > 0
 ),
 
+-- The arm with the highest gain, the first of equals.
+best as (
+    {% if uplift.arm_ids() | length == 1 %}
+        select decision_id, arm_id, gain from decisions
+    {% else %}
+        select decision_id, min(arm_id) as arm_id, gain
+        from decisions
+        inner join (select decision_id, max(gain) as gain from decisions group by decision_id) as tops using (decision_id, gain)
+        group by decision_id, gain
+    {% endif %}
+),
+
 chosen as (
-    select decision_id, arm_id from ({{ uplift.allocate('candidates', has_budget) }}) as allocated where is_chosen
+    {% if has_budget %}
+        select decision_id, arm_id from ({{ uplift.allocate('candidates') }}) as allocated where is_chosen
+    {% else %}
+        select decision_id, arm_id from best where gain > 0
+    {% endif %}
 ),
 
 choices as (
@@ -35,7 +54,7 @@ choices as (
         decision_id,
         coalesce(chosen.arm_id, best.arm_id) as arm_id,
         chosen.arm_id is not null as is_selected
-    from ({{ uplift.best_arm('decisions') }}) as best
+    from best
     left join chosen using (decision_id)
 )
 

@@ -4,7 +4,7 @@ with
 
 paid as (
     select arm_id, grade, paid_outcome, paid_y, weight * inverse_probability as w
-    from ({{ uplift.prices(ref('uplift', 'int_uplift__listings'), uplift.study(), measured=true) }}) as priced
+    from ({{ uplift.prices(uplift.study()) }}) as priced
     where incentive > 0 and not is_test and paid_y is not null and inverse_probability > 0
 ),
 

@@ -1,9 +1,36 @@
 {{ config(materialized='view') }}
 
-{{ uplift.options(
-    uplift.prices(ref('uplift', 'int_uplift__listings'), uplift.study(), measured=true),
-    ref('uplift', 'int_uplift__incentive_corrections'),
-    ref('uplift', 'int_uplift__exclusions'),
-    ref('uplift', 'int_uplift__cluster_design'),
-    ref('uplift', 'int_uplift__units'),
-) }}
+with
+
+-- An exclusion that names no arm is of them all.
+exclusions as (
+    select row_id, arms.arm_id, min(exclusion) as exclusion
+    from {{ ref('uplift', 'int_uplift__exclusions') }} as listed
+    inner join {{ ref('uplift', 'int_uplift__arms') }} as arms on coalesce(listed.arm_id, arms.arm_id) = arms.arm_id
+    where arms.arm_id > 0
+    group by row_id, arms.arm_id
+),
+
+whole_clusters as (
+    select cluster, min(row_id) as first_row, min_by(draw, unit_id) as shared_draw
+    from {{ ref('uplift', 'int_uplift__units') }}
+    where cluster is not null and (select clusters_are_whole from {{ ref('uplift', 'int_uplift__cluster_design') }})
+    group by cluster
+),
+
+costed as (
+    select
+        priced.*,
+        -- A test row is decided twice: by the final model, out of fold, and by the model that is judged on it.
+        2 * coalesce(first_row, row_id) + cast(is_test as int) as decision_id,
+        coalesce(shared_draw, own_draw) as draw,
+        exclusion,
+        is_eligible and exclusion is null as is_open,
+        {{ uplift.expected_cost('correction', 'paid_mu_treated') }} as cost
+    from ({{ uplift.prices(uplift.study()) }}) as priced
+    left join {{ ref('uplift', 'int_uplift__incentive_corrections') }} using (arm_id, grade)
+    left join exclusions using (row_id, arm_id)
+    left join whole_clusters using (cluster)
+)
+
+select *, worth * uplift - cost as gain from costed

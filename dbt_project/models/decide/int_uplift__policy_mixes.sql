@@ -15,12 +15,23 @@ totals as (
         least(1, coalesce({{ uplift.number(study.money.budget) }} / nullif(
             sum(weight * cost) filter (where is_open) / sum(weight) * min(population), 0
         ), 1)) as affordable,
+        min(population) as population,
         bool_and(not_learned_because is null) as is_learned
     from {{ ref('uplift', 'int_uplift__options') }}
     left join {{ ref('uplift', 'int_uplift__choices') }} using (decision_id)
     inner join {{ ref('uplift', 'int_uplift__comparisons') }} using (arm_id)
     where outcome_id = {{ study.money.outcome_id }} and is_eligible
     group by is_test, arm_id, arm
+),
+
+rules as (
+    select
+        sum(weight * cost) filter (where is_open and arm_id = rule_arm) / sum(weight) filter (where arm_id = 1) as cost_per_unit
+    from {{ ref('uplift', 'int_uplift__options') }}
+    inner join {{ ref('uplift', 'int_uplift__rule_members') }} using (row_id)
+    where is_test
+    -- One rule for everybody is a blanket policy.
+    having (select count(*) from {{ ref('uplift', 'int_uplift__rule_tree') }}) > 1
 ),
 
 policies as (
@@ -38,6 +49,15 @@ policies as (
     union all
 
     select arm_id as policy_id, 'blanket', 'all:' || arm, null, is_test, arm_id, affordable from totals
+
+    union all
+
+    select
+        99, 'rules', 'rules', null, is_test, arm_id,
+        least(1, coalesce({{ uplift.number(study.money.budget) }} / nullif(cost_per_unit * population, 0), 1))
+    from totals
+    cross join rules
+    where is_test
 
     union all
 

@@ -14,13 +14,22 @@ flagged as (
         case
             when not is_open then 0
             when policy_kind = 'targeted' then cast(arm_id = chosen_arm as double)
+            -- Only the last step's rows are new to the rules, so they stand for all the test rows.
+            when policy_kind = 'rules' and arm_id = coalesce(nullif(rule_arm, 0), chosen_arm) then mix * coalesce(stands_for, 0)
+            when policy_kind = 'rules' then 0
             else mix
         end as chance,
-        case policy_kind when 'targeted' then is_selected when 'baseline' then is_picked is not null else true end as is_in
+        case policy_kind
+            when 'targeted' then is_selected
+            when 'baseline' then is_picked is not null
+            when 'rules' then rule_arm > 0
+            else true
+        end as is_in
     from {{ ref('uplift', 'int_uplift__options') }} as options
     left join {{ ref('uplift', 'int_uplift__choices') }} using (decision_id)
     inner join {{ ref('uplift', 'int_uplift__policy_mixes') }} using (is_test, arm_id)
     left join {{ ref('uplift', 'int_uplift__baseline_picks') }} using (baseline_id, decision_id)
+    left join {{ ref('uplift', 'int_uplift__rule_members') }} using (row_id)
 )
 
 select

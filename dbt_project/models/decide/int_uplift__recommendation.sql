@@ -1,4 +1,5 @@
 {% set study = uplift.study() %}
+{% set rules = ref('uplift', 'int_uplift__rule_tree') %}
 
 with
 
@@ -20,7 +21,9 @@ choice as (
         best.arm_id,
         case
             when targeted.policy is null then best.policy
-            {% if study.rankers[0].name == 'auto' %}
+            {% if study.policy == 'rules' %}
+                when (select count(*) from {{ rules }}) > 1 then 'rules'
+            {% elif study.rankers[0].name == 'auto' %}
                 -- auto is followed, unless the rows clearly refute it, or its list is all but the blanket policy.
                 when best.list_lead < -2 * best.list_lead_se then best.policy
                 when targeted.share_treated = 0 then 'treat_none'

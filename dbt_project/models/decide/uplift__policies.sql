@@ -77,7 +77,7 @@ doubt as (
         -- Four times in five, an interval would then miss 0.
         power(2.8e0 * coalesce(all_se, test_se) / nullif(expected_profit, 0), 2) as times_the_rows
     from widened
-    where policy_kind = 'blanket' or (is_recommended and policy_kind = 'targeted')
+    where policy_kind = 'blanket' or (is_recommended and policy_kind != 'treat_none')
     order by is_recommended desc, expected_profit desc, policy_id
     limit 1
 )
@@ -119,4 +119,4 @@ left join doubt on true
 cross join (
     select max(population) as population, max(n_units) as n_units from {{ ref('uplift', 'int_uplift__comparisons') }}
 ) as size
-order by case policy_kind when 'targeted' then 1 when 'blanket' then 2 when 'treat_none' then 3 else 4 end, policy_id
+order by case policy_kind when 'targeted' then 0 when 'rules' then 1 when 'blanket' then 2 when 'treat_none' then 3 else 4 end, policy_id

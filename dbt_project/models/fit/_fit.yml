@@ -26,3 +26,6 @@ models:
     description: >-
       One row per outcome, split and given arm: the arm's probability in an experiment that logs none. That is
       the planned share, else the observed one.
+
+  - name: int_uplift__examples
+    description: One row per unit that the deployed model is distilled on, with its encoded features.

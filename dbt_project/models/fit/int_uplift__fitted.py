@@ -10,6 +10,7 @@ def model(dbt, session):
     columns = dbt.ref("uplift", "int_uplift__matrix_columns")
     assignment = dbt.ref("uplift", "int_uplift__assignment_model")
     sample = dbt.ref("uplift", "int_uplift__sample")
+    examples = dbt.ref("uplift", "int_uplift__examples")
     return in_duckdb(
         "int_uplift__fitted",
         session,
@@ -22,4 +23,5 @@ def model(dbt, session):
         columns,
         assignment,
         sample,
+        examples,
     )

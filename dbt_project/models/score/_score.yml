@@ -21,6 +21,9 @@ models:
       - {name: salt, description: "{{ doc('uplift_salt') }}"}
       - name: scored_at
         description: When the rows were scored, in UTC.
+      - {name: reason_1, description: "{{ doc('uplift_reason_1') }}"}
+      - {name: reason_2, description: "{{ doc('uplift_reason_2') }}"}
+      - {name: reason_3, description: "{{ doc('uplift_reason_3') }}"}
 
   - name: uplift__drift
     description: "One row per feature: the new rows against the study's."
@@ -80,19 +83,25 @@ models:
   - name: int_uplift__new_findings
     description: One row per fault in the new rows that stops scoring.
 
-  - name: int_uplift__new_matrix
-    description: One row per new unit, with the learners' columns x0, x1 and so on.
-
-  - name: int_uplift__new_options
-    description: "One row per new unit and treated arm: what treating it is expected to gain and cost."
-
   - name: int_uplift__new_overspend
     description: One row if the scored list is expected to cost more than the budget, and otherwise none.
 
-  - name: int_uplift__new_predictions
-    description: >-
-      One row per new unit, outcome that decisions rest on, and treated arm: its expected outcomes and the
-      champion's score.
-
   - name: int_uplift__new_spellings
     description: One row per category and spelling in the new rows, with the training data's code for its level.
+
+  - name: stg_uplift__new_loaded
+    description: One row per new row as it was loaded, or one row with a query that reads the files where they lie.
+
+  - name: int_uplift__new_limits
+    description: >-
+      One row: how many new rows are eligible, and the values of each feature beyond which a row is outside the
+      study.
+
+  - name: int_uplift__new_matrix
+    description: "One row per new unit: its encoded features, the arms that are closed to it, and its rule's arm."
+
+  - name: int_uplift__new_predictions
+    description: One row per new unit, with the deployed model's predictions and reasons for each arm.
+
+  - name: int_uplift__new_offers
+    description: One row per new unit, with what each arm is expected to gain and cost.

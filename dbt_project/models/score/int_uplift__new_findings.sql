@@ -35,5 +35,5 @@ select 'eligible', 'audience.eligible', {{ uplift.literal(
     "No new row meets the study's `where`. Say who may be treated with "
     ~ 'audience.eligible, which overrides it in scoring; audience: {eligible: "true"} is everybody.'
 ) }}
-from {{ new_rows }}
-having not bool_or(is_eligible)
+from {{ ref('uplift', 'int_uplift__new_limits') }}
+where n_eligible = 0 and exists (select 1 from {{ new_rows }})

@@ -15,6 +15,5 @@ select
     {% endfor %}
     unit_value,
     is_eligible,
-    stray,
-    draw
+    stray
 from {{ ref('uplift', 'stg_uplift__new_units') }}

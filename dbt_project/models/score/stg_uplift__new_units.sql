@@ -5,6 +5,10 @@
 {% for name in (study.eligibility or {}).columns if kinds.get(name | lower, 'text') != 'text' %}
     {% do tested.append([name, '']) %}
 {% endfor %}
+{% set stored = uplift.column_kinds(ref('uplift', 'stg_uplift__new_source')) %}
+{% set parsed = [] %}
+{% for name, kind in stored.items() if kind == 'text' and kinds.get(name, 'text') != 'text' %}{% do parsed.append(name) %}{% endfor %}
+{{ uplift.streamed() if study.is_streamed and not parsed }}
 
 with
 
@@ -29,6 +33,5 @@ select
     {% for name in study.features %}f{{ loop.index0 }}, {% endfor %}
     case when is_eligible then unit_value else coalesce(unit_value, 0) end as unit_value,
     is_eligible,
-    stray,
-    {{ uplift.uniform("'" ~ study.seed ~ ":draw:' || unit_id") }} as draw
+    stray
 from named

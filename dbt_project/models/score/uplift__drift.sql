@@ -1,9 +1,16 @@
 -- The population stability index of each feature's bands, in the eligible new rows against the study's.
+{% set limits, spellings = ref('uplift', 'int_uplift__new_limits'), ref('uplift', 'int_uplift__new_spellings') %}
+
 with
 
+-- About 100,000 rows, spread evenly through the file, give the index to three decimals.
+sampled as (
+    select * from {{ ref('uplift', 'stg_uplift__new_rows') }}
+    where is_eligible and row_id % 1000003 * 618035 % 1000003 < (select 1000003 * 1e5 / greatest(n_eligible, 1) from {{ limits }})
+),
+
 encoded as (
-    {{ uplift.encode(ref('uplift', 'stg_uplift__new_rows'), ref('uplift', 'int_uplift__new_spellings')) }}
-    where is_eligible
+    {{ uplift.encode('sampled', spellings) }}
 ),
 
 new_counts as (
@@ -40,8 +47,8 @@ indexes as (
 ),
 
 unseen as (
-    select feature_id, cast(sum(n) as bigint) as n_unseen, max_by(spelling, n) as unseen_example
-    from {{ ref('uplift', 'int_uplift__new_spellings') }}
+    select feature_id, cast(sum(n) as bigint) as n_unseen, max_by(spelling, n) as unseen_example, bool_or(is_new_kind) as has_new_kind
+    from {{ spellings }}
     where level is null and n > 0
     group by feature_id
 )
@@ -55,8 +62,15 @@ select
     days_moved,
     coalesce(n_unseen, 0) as n_unseen,
     unseen_example,
-    feature_id in (select feature_id from {{ ref('uplift', 'int_uplift__new_gaps') }}) as is_outside_study
+    case
+        when has_new_kind then true
+        {% for range in uplift.stored_ranges(uplift.study()) %}
+            when feature_id = {{ range.feature_id }} then is_passed_{{ range.feature_id }}
+        {% endfor %}
+        else false
+    end as is_outside_study
 from indexes
+cross join {{ limits }}
 inner join {{ ref('uplift', 'int_uplift__features') }} using (feature_id)
 left join {{ ref('uplift', 'stg_uplift__new_date_shifts') }} using (feature_id)
 left join unseen using (feature_id)

@@ -28,19 +28,32 @@ def run(options: argparse.Namespace) -> None:
         setattr(
             study.source, "database" if study.source.table else "path", options.source.resolve()
         )
-    if options.engine == "spark":
-        from upliftdb.engines.spark import run_on_spark
-
-        schema = run_on_spark(study, options.out, progress=terminal.StepPrinter())
-        print(f"The tables are in Spark's schema {schema}.")
-    else:
-        _run_and_summarise(study, options.out)
+    _run_and_summarise(study, options.out, options.engine)
 
 
 def score(options: argparse.Namespace) -> None:
-    places = parse_source(_place(options)), options.to, options.out
     choices = {name: getattr(options, name) for name in ("budget", "salt", "as_of")}
-    terminal.print_scored(scoring.score(options.study, *places, **choices))
+    if options.engine == "spark":
+        from upliftdb import on_spark
+
+        is_file = Path(options.file).exists()
+        place = parse_source(_place(options) if is_file else {"table": options.file})
+        study = scoring.for_scoring(options.study, place, **choices)
+        scored, table = on_spark.score(study, options.to, options.out)
+        terminal.print_scored(scored, f"Spark's table {table}")
+    elif not options.to:
+        raise StudyError("Name the file to write, as in --to send.csv.")
+    else:
+        places = parse_source(_place(options)), options.to, options.out
+        terminal.print_scored(scoring.score(options.study, *places, **choices))
+
+
+def sql(options: argparse.Namespace) -> None:
+    from upliftdb import exporting
+
+    choices = {name: getattr(options, name) for name in ("dbt", "salt", "as_of")}
+    query = exporting.sql(options.study, options.dialect, options.table, options.out, **choices)
+    sys.stdout.buffer.write(query.encode())
 
 
 def demo(options: argparse.Namespace) -> None:
@@ -68,13 +81,20 @@ def _place(options: argparse.Namespace) -> dict[str, Any]:
     return place | {"database" if options.table else "path": options.file}
 
 
-def _run_and_summarise(study: Study, out: Path | None) -> None:
+def _run_and_summarise(study: Study, out: Path | None, engine: str = "duckdb") -> None:
     folder = pipeline.output_folder(study, out)
     earlier = _identity(folder / DATABASE)
     try:
-        results = pipeline.run(study, out, progress=terminal.StepPrinter())
+        if engine == "spark":
+            from upliftdb import on_spark
+
+            results, schema = on_spark.run(study, out, terminal.StepPrinter())
+        else:
+            results, schema = pipeline.run(study, out, progress=terminal.StepPrinter()), None
         with results.kept_open() as reader:
             terminal.print_summary(reader, study)
+        if schema:
+            print(f"The send list and every other table are in Spark's schema {schema}.")
     except BaseException as error:
         if _identity(folder / DATABASE) == earlier:
             error.add_note("Earlier results are unchanged.")

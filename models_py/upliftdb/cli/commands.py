@@ -84,10 +84,22 @@ def _parser() -> argparse.ArgumentParser:
 
     score = commands.add_parser("score", parents=[study, reading], help="score new rows")
     score.add_argument("file", metavar="NEW_FILE")
-    score.add_argument("--to", type=Path, required=True, metavar="FILE", help=".csv or .parquet")
+    score.add_argument("--to", type=Path, metavar="FILE", help=".csv or .parquet")
+    score.add_argument("--engine", choices=["duckdb", "spark"], default="duckdb")
     score.add_argument("--budget", type=float, help="instead of economics.budget")
     score.add_argument("--salt", help="repeat the hold-back of an earlier list")
     score.add_argument("--as-of", metavar="DATE", help="the day that the new rows describe")
+
+    sql = commands.add_parser("sql", parents=[study], help="print the model as one SELECT")
+    sql.add_argument(
+        "--dialect",
+        required=True,
+        choices=["duckdb", "postgres", "spark", "bigquery", "snowflake", "redshift"],
+    )
+    sql.add_argument("--from", dest="table", required=True, help="the table to score")
+    sql.add_argument("--dbt", action="store_true", help="as a dbt model; TABLE is then a model")
+    sql.add_argument("--salt", help="fix the hold-back (default: each day's date)")
+    sql.add_argument("--as-of", metavar="DATE", help="the day that the table describes (today)")
 
     commands.add_parser("demo", parents=[out], help="run a simulated campaign")
 

@@ -64,12 +64,13 @@ def print_summary(results: Results, study: Study) -> None:
     )
     print()
     for label, name in _OUTPUTS.items():
-        print(f"{label:<10} {results.folder / name}")
+        if (results.folder / name).exists():
+            print(f"{label:<10} {results.folder / name}")
     for note in kept_list_notes(results.kept_list):
         print(note)
 
 
-def print_scored(scored: Scored) -> None:
+def print_scored(scored: Scored, table_name: str | None = None) -> None:
     rows = (
         [
             row["best_arm"],
@@ -84,7 +85,8 @@ def print_scored(scored: Scored) -> None:
     notes = exclusions(scored.statuses) + drift_notes(scored.drift)
     table = _table(f"Predicted, by the policy {scored.policy}", headers, rows, labels=1)
     _print(scored.reading, table, *notes)
-    print(f"\nScores: {scored.file}", *kept_list_notes(scored.kept_list), sep="\n")
+    places = " and ".join(filter(None, [scored.file.name and str(scored.file), table_name]))
+    print(f"\nScores: {places}", *kept_list_notes(scored.kept_list), sep="\n")
 
 
 def _print(*parts: Table | str) -> None:

@@ -46,12 +46,14 @@ def connect(
     return database
 
 
-def memory_limit(columns: int = 20, sources: Iterable[Path] = (), times: int = 1) -> str:
+def memory_limit(columns: int = 20, sources: Iterable[Path] = (), times: float = 1) -> str:
     """What DuckDB may hold before it spills: each thread needs room for a block of wide rows."""
     files = [file for source in sources for file in (source, *source.rglob("*"))]
     size = sum(file.stat().st_size for file in files if file.is_file())
     wanted = times * (cpu_count() * _megabytes_a_thread(columns) + min(size >> 20, 1000))
-    return os.environ.get("UPLIFT_MEMORY_LIMIT") or f"{min(wanted, _megabytes(_MOST_MEMORY))}MB"
+    return (
+        os.environ.get("UPLIFT_MEMORY_LIMIT") or f"{min(round(wanted), _megabytes(_MOST_MEMORY))}MB"
+    )
 
 
 def threads(limit: str, columns: int = 20) -> int:

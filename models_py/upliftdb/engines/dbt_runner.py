@@ -30,6 +30,8 @@ _USER_SQL = (
     "stg_uplift__rows",
     "stg_uplift__new_typed",
     "stg_uplift__new_units",
+    "int_uplift__new_findings",
+    "int_uplift__new_limits",
 )
 _QUIET = ["--log-level", "none", "--log-level-file", "none", "--no-write-json"]
 # dbt keeps its adapter and settings in globals.
@@ -83,7 +85,8 @@ def build(
     progress: Progress | None = None,
     env: Mapping[str, str] | None = None,
 ) -> list[Any]:
-    """Run `dbt build` quietly, and return the result of each node."""
+    """Run `dbt build` quietly, and return the result of each node. No model may exist yet."""
+    env = {"UPLIFT_SCRATCH": "1", **(env or {})}
     arguments = ["build", "--exclude-resource-type", "unit_test", "--select", selection]
     # The key tests check the project's SQL, not the user's data, so they are left to `dbt test`.
     arguments += ["--exclude", "tag:uplift_keys", "--indirect-selection", "buildable", *_QUIET]
@@ -102,6 +105,8 @@ def raise_failure(results: list[Any]) -> None:
         # dbt and DuckDB both flatten a Python model's exception into text.
         if found := re.search(r"StudyError: (.*)", message):
             raise StudyError(found[1].split(". Detail: Python exception")[0])
+        if found := re.search(r"Error: (.*(?:[Pp]arquet|TProtocolException|Snappy).*)", message):
+            raise StudyError(f"Cannot read the data file: {found[1]}")
         if found := re.search(r"(?:IO Error|Out of Memory Error|No space left).*", message):
             raise StudyError(
                 f"The run ran out of room: {found[0]} Free some disk, or raise UPLIFT_MEMORY_LIMIT."

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
 from typing import Any
@@ -26,9 +26,10 @@ class Graph:
             {model.name: [ref.name for ref in model.refs] for model in models},
         )
 
-    def stages(self) -> Iterator[list[str]]:
-        """Every model after those that it reads: a run of SQL models, or one Python step."""
-        order, steps = TopologicalSorter(self.refs), list[str]()
+    def stages(self, models: Collection[str]) -> Iterator[list[str]]:
+        """Each of `models` after those that it reads: a run of SQL models, or one Python step."""
+        refs = {name: [ref for ref in self.refs[name] if ref in models] for name in models}
+        order, steps = TopologicalSorter(refs), list[str]()
         order.prepare()
         while order.is_active():
             queries: list[str] = []

@@ -54,7 +54,7 @@ def _file(project: Path, variant: str) -> Path:
 def _sources(project: Path) -> bytes:
     files = [
         *project.glob("*.yml"),
-        *(f for d in ("macros", "models", "tests") for f in (project / d).rglob("*.*")),
+        *(f for d in ("macros", "models", "scratch", "tests") for f in (project / d).rglob("*.*")),
     ]
     parsed = sorted(file for file in files if file.is_file() and file.name != ".user.yml")
     return b"".join(bytes(file) + file.read_bytes() for file in parsed)

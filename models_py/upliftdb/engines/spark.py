@@ -1,13 +1,14 @@
-"""A run on Spark. dbt-spark's session method runs no Python models, so they run between selections."""
+"""dbt models on Spark. dbt-spark's session method runs no Python models, so they run between selections."""
 
 from __future__ import annotations
 
 import os
-import re
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import pyarrow as pa
@@ -15,14 +16,13 @@ import pyarrow as pa
 from upliftdb.engines import dbt_runner
 from upliftdb.engines.dbt_runner import Progress
 from upliftdb.engines.graph import Graph
-from upliftdb.engines.workspace import workspace
 from upliftdb.errors import StudyError, raise_findings
 from upliftdb.loading.files import refuse_versioned
 from upliftdb.loading.header import Wanted
-from upliftdb.pipeline import output_folder
 from upliftdb.steps import STEPS
 from upliftdb.steps.relations import Transform
 from upliftdb.study.schema import Study
+from upliftdb.study.sections import Source
 
 _FINDINGS = ("int_uplift__input_findings", "uplift__checks")
 
@@ -68,29 +68,28 @@ class SparkRelation:
         )
 
 
-def run_on_spark(
-    study: Study, out: str | os.PathLike[str] | None = None, progress: Progress | None = None
-) -> str:
-    """Build a study in Spark's catalog, and return the schema that holds its public tables."""
-    study, folder = _with_table_source(study), output_folder(study, out)
-    schema = os.environ.get("UPLIFT_SCHEMA") or "uplift_" + re.sub(r"\W", "_", study.name.lower())
-    if not schema.isascii():
-        raise StudyError(f"Spark cannot name a schema {schema}. Set UPLIFT_SCHEMA.")
-    env = {"DBT_TARGET": "spark", "UPLIFT_SCHEMA": schema}
-    with workspace(folder) as scratch:
-        spark, place = session(folder), scratch / "spark"
-        manifest = dbt_runner.invoke(["parse", "--quiet"], study, place, env=env).result
-        graph = Graph.of(node for node in manifest.nodes.values() if "uplift_train" in node.tags)
-        for stage in graph.stages():
-            if stage[0] in STEPS:
-                _run_step(spark, graph, stage[0], progress)
-                continue
-            results = dbt_runner.build(" ".join(stage), study, place, progress, env)
-            for node in (r.node for r in results if r.status == "success"):
-                if node.name in _FINDINGS:
-                    raise_findings(spark.table(node.relation_name).toArrow().to_pylist())
-            dbt_runner.raise_failure(results)
-    return schema
+def build(
+    spark: Any, tag: str, study: Study, schema: str, scratch: Path, progress: Progress | None = None
+) -> list[Any]:
+    """Build the models with a tag in `schema`, and give the result of each."""
+    env, place = {"DBT_TARGET": "spark", "UPLIFT_SCHEMA": schema}, scratch / "spark"
+    parsed = dbt_runner.invoke(["parse", "--quiet"], study, place, env=env).result.nodes.values()
+    nodes = {node.name: node for node in parsed if node.resource_type == "model"}
+    graph, done = Graph.of(parsed), []
+    for stage in graph.stages([name for name, node in nodes.items() if tag in node.tags]):
+        if stage[0] in STEPS:
+            started = time.monotonic()
+            _run_step(spark, graph, stage[0], progress)
+            seconds = time.monotonic() - started
+            done.append(SimpleNamespace(node=nodes[stage[0]], execution_time=seconds))
+            continue
+        results = dbt_runner.build(" ".join(stage), study, place, progress, env)
+        for node in (r.node for r in results if r.status == "success"):
+            if node.name in _FINDINGS:
+                raise_findings(spark.table(node.relation_name).toArrow().to_pylist())
+        dbt_runner.raise_failure(results)
+        done += results
+    return done
 
 
 def session(folder: Path) -> Any:
@@ -107,7 +106,7 @@ def session(folder: Path) -> Any:
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
         metastore = f"jdbc:derby:;databaseName={folder / 'metastore'};create=true"
         local = {
-            "spark.master": "local[*]",
+            "spark.master": os.environ.get("MASTER", "local[*]"),
             "spark.driver.host": "127.0.0.1",
             "spark.driver.memory": "4g",
             "spark.driver.extraJavaOptions": f"-Dderby.stream.error.file={os.devnull}",
@@ -122,19 +121,23 @@ def session(folder: Path) -> Any:
     return builder.getOrCreate()
 
 
-def _with_table_source(study: Study) -> Study:
-    if not study.unit_id:
-        raise StudyError("On Spark a study needs unit_id, since rows there have no order.")
-    path = study.source.path
-    if not (path or study.source.database):
-        return study
+def as_table(source: Source) -> Source:
+    if not (source.path or source.database):
+        return source
+    path = source.path
     if not (isinstance(path, Path) and (path.is_dir() or path.suffix == ".parquet")):
         raise StudyError("On Spark the source is {table: NAME}, or a Parquet file or folder.")
     refuse_versioned(path)
     table = "parquet.`" + str(path).replace("`", "``") + "`"
-    return study.model_copy(
-        update={"source": study.source.model_copy(update={"path": None, "table": table})}
-    )
+    return source.model_copy(update={"path": None, "table": table})
+
+
+def without_zones(rows: pa.Table) -> pa.Table:
+    """Spark gives its times in UTC."""
+    fields = [
+        f.with_type(pa.timestamp("us")) if pa.types.is_timestamp(f.type) else f for f in rows.schema
+    ]
+    return rows.cast(pa.schema(fields))
 
 
 def _run_step(spark: Any, graph: Graph, model: str, progress: Progress | None) -> None:

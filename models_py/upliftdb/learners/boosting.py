@@ -13,7 +13,7 @@ from upliftdb.learners import links
 from upliftdb.learners.lightgbm_internals import subset
 from upliftdb.learners.parallel import in_threads, thread_count
 
-_REPEATABLE = {"deterministic": True, "force_row_wise": True, "verbosity": -1}
+REPEATABLE = {"deterministic": True, "force_row_wise": True, "verbosity": -1}
 _BINNING = {"max_bin": 127, "feature_pre_filter": False, "bin_construct_sample_cnt": 10_000}
 _ROUNDS_A_STEP = 5
 _STEPS_OF_PATIENCE = 3
@@ -57,7 +57,7 @@ class Binned:
     @classmethod
     def of(cls, x: np.ndarray, is_category: np.ndarray, fold: np.ndarray, n_folds: int) -> Binned:
         categories = np.flatnonzero(is_category).tolist()
-        settings = _BINNING | _REPEATABLE | {"num_threads": thread_count()}
+        settings = _BINNING | REPEATABLE | {"num_threads": thread_count()}
         data = lightgbm.Dataset(
             x, np.zeros(len(x)), categorical_feature=categories, params=settings
         )
@@ -76,7 +76,7 @@ def boost(
     seed: int,
 ) -> list[str]:
     """A model for each fold, as text; none if no tree improves on the raw scores in `starts`."""
-    settings = trees.settings(len(fold)) | _BINNING | _REPEATABLE
+    settings = trees.settings(len(fold)) | _BINNING | REPEATABLE
     settings |= {
         "objective": links.OBJECTIVES[link],
         "num_threads": max(1, thread_count() // len(targets)),
@@ -127,7 +127,7 @@ def boost_as_given(
     seed: int,
 ) -> str:
     """One model with the user's settings and LightGBM's defaults for the rest."""
-    own = {"objective": links.OBJECTIVES[link], "num_threads": thread_count()} | _REPEATABLE
+    own = {"objective": links.OBJECTIVES[link], "num_threads": thread_count()} | REPEATABLE
     if not {"seed", "random_state", "random_seed"} & set(settings):
         own["seed"] = seed
     categories = np.flatnonzero(is_category).tolist()

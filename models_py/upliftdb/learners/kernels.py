@@ -37,7 +37,7 @@ def _cache_folder() -> str:
     Numba notices a change to a kernel's own file, but not to the kernels, constants and classes
     that it takes from other files.
     """
-    package, sources = Path(__file__).parent, hashlib.sha256()
+    package, sources = Path(__file__).parents[1], hashlib.sha256()
     for file in sorted(package.rglob("*.py")):
         if b"@kernel(" in (source := file.read_bytes()):
             sources.update(bytes(file.relative_to(package)) + source)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -26,6 +26,15 @@ def in_threads(
     work: Callable[[_Item], _Result], items: Iterable[_Item], n_jobs: int | None = None
 ) -> list[_Result]:
     return list(_pool(thread_count(n_jobs), os.getpid()).map(work, items))
+
+
+def ahead(items: Iterator[_Item]) -> Iterator[_Item]:
+    """The same items, none of which is None. A thread makes the next while this one is used."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = thread.submit(next, items, None)
+            yield item
 
 
 def slices(count: int, size: int) -> list[slice]:

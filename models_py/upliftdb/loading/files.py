@@ -23,8 +23,11 @@ from upliftdb.study.sections import Source
 
 _PARQUET = (".parquet", ".pq", ".parq")
 _TABLES = (".csv", ".tsv", ".txt", ".zip", *json_lines.SUFFIXES, *_PARQUET, *workbook.SUFFIXES)
-# Hidden files, a spreadsheet's lock file, and what an export says about itself.
-_NOT_DATA = re.compile(r"[._]|~\$|(readme|licen[cs]e|manifest|schema|metadata)\b", re.IGNORECASE)
+# Hidden files, a spreadsheet's lock file, and what an export says about itself, in words or JSON.
+_NOT_DATA = re.compile(
+    r"[._]|~\$|(readme|licen[cs]e|manifest|schema|metadata)([-.\w]*\.(txt|md|json|ya?ml|xml|ini|pdf))?$",
+    re.IGNORECASE,
+)
 # Formats whose folders keep deleted rows, by the pattern that marks each.
 _VERSIONED = {
     "_delta_log": "a Delta",
@@ -101,6 +104,8 @@ def _inside(folder: File) -> list[File]:
     files = list(walk(folder))
     if not files:
         raise StudyError(f"{folder} holds no data files.")
+    if any(_ending(file) in _PARQUET for file in files):
+        files = [file for file in files if _ending(file) not in (".txt", ".json")]
     return [file for file in files if _ending(file) in _TABLES] or files
 
 

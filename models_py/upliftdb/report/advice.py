@@ -22,7 +22,7 @@ def advice(results: Results) -> list[str]:
         return ["No recommendation.", "The data cannot say what treatment does for most units."]
     policy = next(row for row in policies if row["is_recommended"])
     has_money = has_prices(results)
-    counts = results.rows("select status, count(*) as n from uplift__audience group by status")
+    counts = results.rows("select status, sum(n)::bigint as n from uplift__list_summary group by 1")
     excluded = exclusions({row["status"]: row["n"] for row in counts})
     budget = settings(results).get("economics", {}).get("budget")
     blankets = {
@@ -36,12 +36,14 @@ def advice(results: Results) -> list[str]:
         lines.append(_rows_needed(results, policy))
     if policy["policy"] == "targeted":
         lines += _lead(policies, blankets)
-    elif policy["policy"] != "treat_none":
+    elif policy["policy"] in blankets:
         lines += _close_second(policy, policies)
         if any(row["policy"] == "targeted" for row in policies):
             lines.append("Choosing among the units is not expected to do better.")
     lines += excluded
-    moved = results.rows("select count(*) as n from uplift__audience where send_arm != best_arm")
+    moved = results.rows(
+        "select sum(n)::bigint as n from uplift__list_summary where send_arm != best_arm"
+    )
     if count := moved[0]["n"]:
         lines.append(
             f"To measure the campaign, the send list departs from this for a random {count:,} units."
@@ -72,13 +74,17 @@ def _blanket(policy: Policy, budget: float | None) -> str:
 
 def _listed_share(results: Results) -> float:
     """The share of the send list that the final model picks, which the test rows only approximate."""
-    picked = "select avg((expected_profit > 0)::int) as share from uplift__audience"
+    picked = (
+        "select sum(n * (expected_profit > 0)::int) / sum(n) as share from uplift__list_summary"
+    )
     return results.rows(picked)[0]["share"]
 
 
 def _action(policy: Policy, share: float, blankets: dict[str, str], has_exclusions: bool) -> str:
     if policy["policy"] == "treat_none":
         return "Treat nobody."
+    if policy["policy"] == "rules":
+        return "Follow the rules."
     if policy["policy"] != "targeted":
         return f"Give {blankets[policy['policy']]}."
     if share >= 0.995:
@@ -102,7 +108,7 @@ def _worth(results: Results, policy: Policy, has_money: bool) -> str:
 
 
 def _units(results: Results) -> int:
-    return results.rows("select count(*) as n from uplift__units")[0]["n"]
+    return results.rows("select sum(n)::bigint as n from uplift__list_summary")[0]["n"]
 
 
 def _rows_needed(results: Results, policy: Policy) -> str:

@@ -14,6 +14,7 @@ from upliftdb.engines.database import connect, literal, quote
 from upliftdb.engines.workspace import SCRATCH, staged
 from upliftdb.errors import StudyError
 from upliftdb.report import write_report
+from upliftdb.results import store
 from upliftdb.results.reader import DATABASE, PREFIX, Results
 
 FILES = ("audience.csv", "report.html")
@@ -29,14 +30,16 @@ def write(results: Results, folder: Path, memory_limit: str) -> None:
                 continue
             file = literal(str(folder / "parquet" / f"{name}.parquet"))
             database.execute(f"copy {quote(name)} to {file} (format parquet)")
-        best_first = "from uplift__audience order by expected_profit desc, unit_id"
-        write_csv(database, best_first, folder / "audience.csv")
+        # A Spark run leaves its units in Spark.
+        if "uplift__audience" in results.tables():
+            best_first = "from uplift__audience order by expected_profit desc, unit_id"
+            write_csv(database, best_first, folder / "audience.csv")
     write_report(results, folder / "report.html")
 
 
 def keep_replaced(old: Path, new: Path) -> Path | None:
     """Copy a list that `new` will replace to a name with its date: its draws are an experiment."""
-    if not old.is_file() or filecmp.cmp(old, new, shallow=False):
+    if not old.is_file() or (new.exists() and filecmp.cmp(old, new, shallow=False)):
         return None
     made = time.strftime("%Y-%m-%d_%H%M%S", time.localtime(old.stat().st_mtime))
     for number in itertools.count():
@@ -55,7 +58,7 @@ def move_into_place(folder: Path, out: Path, database: Path | None = None) -> Pa
     (out / MARKER).touch()
     (out / "parquet").mkdir(exist_ok=True)
     files = [*(folder / name for name in FILES), *folder.glob(f"parquet/{PREFIX}*")]
-    moves = {staged(file, out / SCRATCH): out / file.relative_to(folder) for file in files}
+    moves = {staged(f, out / SCRATCH): out / f.relative_to(folder) for f in files if f.exists()}
     kept = keep_replaced(out / "audience.csv", out / SCRATCH / "audience.csv")
     try:
         if database:
@@ -76,6 +79,9 @@ def _rename_all(moves: dict[Path, Path], out: Path) -> None:
                 file.replace(target)
         except OSError as error:
             refused.append(f"{target.name} ({error.strerror})")
+    if out / FILES[0] not in moves.values():
+        for name in (FILES[0], *(f"parquet/{table}.parquet" for table in store.UNIT_TABLES)):
+            (out / name).unlink(missing_ok=True)
     if refused:
         raise StudyError(
             f"{out / DATABASE} is up to date, but {', '.join(refused)} could not be replaced. "

@@ -18,6 +18,10 @@ _STEPS = {
             else if(arm_id = 0, 'held_back', 'explored')
         end as status
         from uplift__audience as audience join main__work.int_uplift__arms on send_arm = arm;
+        create table uplift__list_summary as
+        select study, run_id, status, best_arm, send_arm, count(*) as n,
+            sum(expected_profit) as expected_profit, sum(expected_cost) as expected_cost
+        from uplift__audience group by all;
         alter table main__work.stg_uplift__study rename to study;
         alter table main__work.stg_uplift__columns rename to column_types;
         alter table main__work.int_uplift__arms rename to arms;
@@ -51,6 +55,8 @@ _STEPS = {
             feature_id int, n bigint, p10 double, p50 double, p90 double, p99 double,
             highest double, latest double
         );
+        create table main__work.rules (rule_id int, arm_id int, rule text, encoded_rule text, words text);
+        create table main__work.cut_off (price double, share_at_price double);
         create table main__work.gaps (
             gap_id int, arm_id int, feature_id int, low double, high double, level_key text,
             is_inside boolean, coefficient double, centre double

@@ -85,21 +85,22 @@ def _fill(
     database.execute(f"use side; begin; create schema if not exists {store.WORK}")
     contents = [(store.WORK, "contents", "table")]
     tags = {model: tag for tag, model in store.MODEL_TABLES.items()}
-    for model in (result.node for result in nodes if result.node.resource_type == "model"):
+    built = "select table_name from information_schema.tables where table_catalog = ?"
+    names = {name for (name,) in database.execute(built, [build.stem]).fetchall()}
+    for model in (result.node for result in nodes if result.node.name in names):
         if not model.name.startswith(PREFIX) and model.name not in [*tags, *store.SCORE_TABLES]:
             continue
-        alias = tags.get(model.name, model.alias)
-        name = f"{quote(model.schema)}.{quote(alias)}"
-        kind, body = "table", f"from {build.stem}.{quote(model.schema)}.{quote(model.alias)}"
+        schema, alias = store.schema_of(model.name), tags.get(model.name, model.name)
+        name, kind, body = f"{schema}.{alias}", "table", f"from {build.stem}.{schema}.{model.name}"
         if model.name in _VIEWS:
             kind, body = "view", model.compiled_code.replace(f"{quote(build.stem)}.", "")
         elif alias == "model":
-            body += " where part != 'steps'"
+            body += " where part not in ('champions', 'steps')"
         elif model.name == "uplift__runs" and has_earlier:
             body = f"select * from earlier.{name} union all by name select * {body}"
         database.execute(f"create {kind} {name} as {body}")
         _describe(database, kind, name, model)
-        contents.append((model.schema, alias, kind))
+        contents.append((schema, alias, kind))
     database.execute(
         "insert into uplift__timings select study, run_id, unnest(?), unnest(?), unnest(?) "
         f"from {build.stem}.main.uplift__runs",

@@ -35,9 +35,13 @@ MODEL_TABLES = {
     "prices": "int_uplift__terms",
     "incentive_corrections": "int_uplift__incentive_corrections",
     "policy": "int_uplift__recommendation",
+    "rules": "int_uplift__rule_tree",
+    "cut_off": "int_uplift__cut_off",
 }
 # Only the stored view uplift__scores reads these, so their names are no part of the format.
 SCORE_TABLES = ("int_uplift__wide_scores", "int_uplift__rankers", "int_uplift__decile_cuts")
+# The public tables that have a row for each unit.
+UNIT_TABLES = ("uplift__units", "uplift__scores", "uplift__matches", "uplift__audience")
 
 # DuckDB has one exception class for every fault of a file, so its wording tells them apart.
 _HELD_BY_ANOTHER = re.compile(r"IO Error: (Could not set lock on|Cannot open|File is already open)")
@@ -46,6 +50,10 @@ _HELD_HERE = re.compile(r"[\w ]+ Error: Unique file handle conflict")
 
 class InUseError(StudyError):
     """Another connection has the file open for writing."""
+
+
+def schema_of(model: str) -> str:
+    return "main" if model.startswith("uplift__") else WORK
 
 
 def attach_results(database: duckdb.DuckDBPyConnection, file: Path, name: str) -> int:

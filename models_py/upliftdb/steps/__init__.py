@@ -20,9 +20,11 @@ STEPS = {
     "int_uplift__screens": "screening.fit",
     "int_uplift__fitted": "fitting.fit",
     "int_uplift__predictions": "predicting.study_rows",
+    "int_uplift__rule_tree": "rules.fit",
+    "int_uplift__list_predictions": "scoring.any_rows",
     "stg_uplift__new_study": "new_rows.study",
-    "stg_uplift__new_source": "new_rows.source",
-    "int_uplift__new_predictions": "predicting.new_rows",
+    "stg_uplift__new_loaded": "new_rows.source",
+    "int_uplift__new_predictions": "scoring.new_rows",
 }
 # dbt may start several steps at once, and two threads that import the learners can deadlock.
 _IMPORTING = threading.Lock()

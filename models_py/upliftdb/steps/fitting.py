@@ -1,27 +1,30 @@
-"""Train every learner on every outcome, and describe what was learned."""
+"""Train every learner on every outcome, describe what was learned, and distil it."""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from upliftdb.deploy.conditions import Vocabulary
 from upliftdb.errors import raise_findings
 from upliftdb.learners.design import Design
 from upliftdb.learners.forest.ensemble import Shape
 from upliftdb.learners.model import Settings, UpliftModel
 from upliftdb.learners.nuisance import Propensity
 from upliftdb.learners.sample import Sample, batches, by_fold
-from upliftdb.learners.serialisation import from_json, storable, to_json
+from upliftdb.learners.serialisation import from_json, to_json
 from upliftdb.learners.textbook import Regressions
 from upliftdb.steps.assignment import Assignment
+from upliftdb.steps.deploying import deploy
+from upliftdb.steps.fitted import FittedStudy
 from upliftdb.steps.relations import Relation, first_row, numbers
 from upliftdb.steps.sampling import Rows
-from upliftdb.steps.tree_rules import Vocabulary, describe_tree
+from upliftdb.steps.tree_rules import Layout, describe_tree
 
 _PARTS = pa.schema(
     {"part": pa.string()}
@@ -30,22 +33,6 @@ _PARTS = pa.schema(
 )
 _ROWS_PERMUTED = 40_000
 _FOLDS_IN_A_STEP = 4
-
-
-@storable("FittedStudy")
-@dataclass(frozen=True)
-class FittedStudy:
-    """The lists are by outcome; an outcome with too little to learn from has no model."""
-
-    learners: list[str]
-    # The outcomes that new rows are scored on.
-    decisive: list[int]
-    plain: Design
-    regressions: list[Regressions]
-    models: list[UpliftModel | None]
-    design: Design
-    propensity: Propensity
-    n_folds: int
 
 
 def fit(
@@ -58,6 +45,7 @@ def fit(
     columns: Relation,
     assignment: Relation,
     sample: Relation,
+    examples: Relation,
 ) -> pa.Table:
     # `dbt run` skips tests, so the checks are enforced here.
     raise_findings(checks.table().to_pylist())
@@ -80,7 +68,9 @@ def fit(
     fitted = FittedStudy(
         plan["learners"], decisive, plain, regressions, [], design, propensity, training.n_folds
     )
-    vocabulary = Vocabulary.read(features, bands, spellings, columns)
+    vocabulary = Vocabulary.read(features.table(), spellings.table())
+    with_gaps = {row["feature_id"] for row in bands.table().to_pylist() if row["band"] == -1}
+    layout = Layout(columns.table().sort_by("position").to_pylist(), with_gaps)
     feature_ids = numbers(columns.table().sort_by("position"), "feature_id")
     parts: list[dict[str, Any]] = []
     step = rows.step[: rows.n_training]
@@ -106,9 +96,14 @@ def fit(
         fitted.models.append(model)
         found = [*_importance(fitted, model, known, feature_ids)]
         if tree := (judged or model).tree:
-            found += describe_tree(tree.members[-1], vocabulary)
+            found += describe_tree(tree.members[-1], layout, vocabulary)
         parts += [part | {"outcome_id": outcome_id} for part in found]
-    stored = {"model": fitted, "steps": steps}
+    noise = [
+        float(np.nanvar(y[: rows.n_training])) / rows.n_training if at in learned else 0
+        for at, y in enumerate(rows.outcomes)
+    ]
+    parts += deploy(fitted, plan, examples.table().sort_by("draw"), layout.columns, noise)
+    stored = {"champions": fitted, "steps": steps}
     parts += [{"part": part, "content": to_json(content)} for part, content in stored.items()]
     return pa.Table.from_pylist(parts, _PARTS)
 

@@ -12,11 +12,12 @@ import pyarrow as pa
 from upliftdb.errors import StudyError, listing
 from upliftdb.loading import ORIGIN
 from upliftdb.loading.header import Wanted
-from upliftdb.steps.reading import read, requested_study, study_row
+from upliftdb.steps.reading import header, read, requested_study, scratch_folder, study_row
 from upliftdb.steps.relations import Relation, first_row
 from upliftdb.study.plan import plan
 from upliftdb.study.schema import Study, identifiers
 
+EXPORTED_TABLE = "uplift_source"
 # The settings that may differ from those that the model was trained with.
 _FREE: dict[str, Any] = {
     **dict.fromkeys(
@@ -33,7 +34,8 @@ def study(request: Relation, trained: Relation, profile: Relation) -> pa.Table:
     refuse_changes(settings, Study.model_validate_json(stored["settings"]))
     derive = _derivations(settings, _scored_columns(settings))
     words = {word.lower() for word in identifiers(derive.values())}
-    typed = profile.table(["column_name"])["column_name"].to_pylist()
+    kinds = {row["column_name"]: row["kind"] for row in profile.table().to_pylist()}
+    typed = list(kinds)
     required = {
         name: setting
         for name, setting in _needed_columns(settings).items()
@@ -46,6 +48,8 @@ def study(request: Relation, trained: Relation, profile: Relation) -> pa.Table:
         "required": required,
         "eligibility": _eligibility(settings, typed),
         "days_since_study": _days_since_study(settings),
+        "is_streamed": scratch_folder() is not None,
+        "numbers": [name for name in settings.features if kinds.get(name) in ("number", "whole")],
     }
     spelled_out["source"]["null_values"] += settings.score.null_values if settings.score else []
     for key in ("decimal", "date_order"):
@@ -54,6 +58,11 @@ def study(request: Relation, trained: Relation, profile: Relation) -> pa.Table:
         )
     trained_budget = json.loads(stored["plan"])["money"]["budget"]
     spelled_out["money"]["is_new_budget"] = settings.economics.budget != trained_budget
+    if _is_export(settings):
+        from upliftdb.deploy.export import export_plan
+
+        spelled_out["export"] = export_plan(settings, spelled_out, typed)
+        spelled_out["eligibility"] = None
     spelled_out["audience"]["salt"] = settings.audience.salt or secrets.token_hex(6)
     return study_row(settings, spelled_out, asked["relation"])
 
@@ -62,18 +71,23 @@ def source(study: Relation) -> Any:
     row = first_row(study)
     settings, spelled_out = Study.model_validate_json(row["settings"]), json.loads(row["plan"])
     required, derive = spelled_out["required"], spelled_out["derive"]
-    if settings.score is None:
+    if settings.score is None or _is_export(settings):
         return pa.schema(dict.fromkeys(required, pa.string()) | ORIGIN).empty_table()
     optional = [*filter(None, [settings.cluster]), *settings.treatment.strata]
+    # The study's own SQL may need whole numbers to stay so, and its null_values are text.
+    words = {word.lower() for word in settings.sql_words() + optional + settings.unit_id}
+    numbers = [name for name in spelled_out["numbers"] if name.lower() not in words]
+    if spelled_out["source"]["null_values"] or spelled_out["source"]["decimal"] == ",":
+        numbers = []
     if not (rule := spelled_out["eligibility"]):
-        return read(study, settings.score, Wanted(required, optional, list(derive)))
+        return read(study, settings.score, Wanted(required, optional, list(derive)), numbers)
     optional += rule["columns"]
     if settings.audience.eligible:
         required = dict.fromkeys(rule["columns"], "audience.eligible") | required
         # It may have changed since training, and name columns that the study never had.
         optional += identifiers([rule["sql"]])
-    rows = read(study, settings.score, Wanted(required, optional, list(rule["derive"])))
-    found = {name.lower() for name in rows.schema.names}
+    wanted = Wanted(required, optional, list(rule["derive"]))
+    found = {name.lower() for name in header(study, settings.score, wanted)}
     lacking = [name for name in rule["columns"] if name.lower() not in found]
     if 0 < len(lacking) < len(rule["columns"]):
         raise StudyError(
@@ -82,7 +96,7 @@ def source(study: Relation) -> Any:
             'audience.eligible, which overrides it in scoring; audience: {eligible: "true"} is '
             "everybody."
         )
-    return rows
+    return read(study, settings.score, wanted, numbers)
 
 
 def refuse_changes(study: Study, trained: Study) -> None:
@@ -92,6 +106,11 @@ def refuse_changes(study: Study, trained: Study) -> None:
             f"The study no longer matches the stored model: {listing(changed)} changed. "
             "Undo that, or run the study again to retrain."
         )
+
+
+def _is_export(study: Study) -> bool:
+    """`uplift sql` scores no rows: its query will read a table elsewhere."""
+    return bool(study.score and study.score.table == EXPORTED_TABLE and not study.score.database)
 
 
 def _days_since_study(study: Study) -> int | None:

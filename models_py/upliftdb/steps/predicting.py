@@ -1,4 +1,4 @@
-"""Stream rows through the stored models: a row out for each row in, outcome and treated arm."""
+"""Stream the study's rows through its models: a row out for each row in, outcome and treated arm."""
 
 from __future__ import annotations
 
@@ -7,15 +7,12 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from upliftdb.errors import raise_findings
 from upliftdb.learners.model import UpliftModel
 from upliftdb.learners.sample import NEW, batches
-from upliftdb.learners.serialisation import from_json
 from upliftdb.steps.assignment import keys
-from upliftdb.steps.fitting import FittedStudy
-from upliftdb.steps.relations import Relation, features, numbers
+from upliftdb.steps.fitted import FittedStudy
+from upliftdb.steps.relations import Relation, features, numbers, stored_part
 
 _UNIT = ["row_id", "unit_id", "cluster", "draw", "unit_value"]
 _DESIGN = [
@@ -36,7 +33,7 @@ def study_rows(fitted: Relation, matrix: Relation) -> Any:
 
     Each step's learners give that step's rows the scores that are judged.
     """
-    study, steps = _stored(fitted, "model"), _stored(fitted, "steps")
+    study, steps = stored_part(fitted, "champions"), stored_part(fitted, "steps")
     steps = steps or [study.models]
     baselines = [name for name in matrix.schema.names if name[0] == "b" and name[1:].isdigit()]
     scores = [f"score_{at}" for at in range(len(study.learners) + len(baselines))]
@@ -51,7 +48,10 @@ def study_rows(fitted: Relation, matrix: Relation) -> Any:
             linear = regressions.predict(terms)
             models = [each[outcome_id] for each in steps]
             judged, leaf = _judged_scores(study, models, x, step)
-            for arm, columns in _predict(study, study.models[outcome_id], x, keys(batch), linear):
+            mu, uplift = study.predict(outcome_id, x, keys(batch), linear)
+            for arm in range(1, mu.shape[1]):
+                columns: dict[str, Any] = {"mu_control": mu[:, 0], "mu_treated": mu[:, arm]}
+                columns["list_score"] = uplift[:, arm - 1]
                 columns |= dict(zip(scores, judged[:, :, arm - 1], strict=False))
                 columns["score_0"] = np.where(step > 0, columns["score_0"], columns["list_score"])
                 columns |= own | {
@@ -68,48 +68,6 @@ def study_rows(fitted: Relation, matrix: Relation) -> Any:
                 yield _batch(batch, outcome_id, arm, columns, schema)
 
     return matrix.map(transform, schema)
-
-
-def new_rows(findings: Relation, fitted: Relation, matrix: Relation) -> Any:
-    raise_findings(findings.table().to_pylist())
-    study = _stored(fitted, "model")
-    schema = _schema(matrix, _UNIT, ["score_0", "p_treated", "p_control"])
-
-    def transform(batch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
-        x = features(batch, len(study.plain.is_category))
-        for outcome_id in study.decisive:
-            linear = study.regressions[outcome_id].predict(study.plain.terms(x, float))
-            model = study.models[outcome_id]
-            for arm, columns in _predict(study, model, x, keys(batch), linear):
-                columns["score_0"] = columns["list_score"]
-                yield _batch(batch, outcome_id, arm, columns, schema)
-
-    return matrix.map(transform, schema)
-
-
-def _stored(fitted: Relation, part: str) -> Any:
-    return from_json(fitted.table().filter(pc.field("part") == part)["content"][0].as_py())
-
-
-def _predict(
-    study: FittedStudy,
-    model: UpliftModel | None,
-    x: np.ndarray,
-    key: np.ndarray,
-    linear: np.ndarray,
-) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each treated arm's columns. With no model, the expected outcomes are the regressions'."""
-    mu, p, champion = linear.copy(), np.full(linear.shape, np.nan), study.learners[0]
-    scores = np.full((len(x), mu.shape[1] - 1), np.nan)
-    is_needed = model or study.propensity.against_control
-    for rows, inputs, fold in batches(study.design, x, key, study.n_folds) if is_needed else []:
-        p[rows] = probability = study.propensity.predict(inputs, fold)
-        if model:
-            found = model.predict(inputs, fold, key[rows], probability, [champion])
-            mu[rows], scores[rows] = found.mu, found.scores[champion]
-    for arm in range(1, mu.shape[1]):
-        columns = {"list_score": scores[:, arm - 1], "p_treated": p[:, arm], "p_control": p[:, 0]}
-        yield arm, columns | {"mu_control": mu[:, 0], "mu_treated": mu[:, arm]}
 
 
 def _judged_scores(

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+import os
 import platform
 import secrets
+from collections.abc import Collection
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -14,7 +16,7 @@ import pyarrow as pa
 
 from upliftdb import __version__
 from upliftdb.errors import StudyError
-from upliftdb.loading import load, open_source
+from upliftdb.loading import in_place, load, open_source
 from upliftdb.loading.header import Wanted
 from upliftdb.steps.relations import Relation, first_row
 from upliftdb.study.file import parse_study, read_study
@@ -64,7 +66,22 @@ def study_row(settings: Study, spelled_out: dict[str, Any], relation: str | None
     )
 
 
-def read(study: Relation, place: Source, wanted: Wanted) -> Any:
+def read(
+    study: Relation, place: Source, wanted: Wanted, numbers: Collection[str] | None = None
+) -> Any:
+    """Given the columns that are known to be `numbers`, a scratch build reads files in place."""
     if name := first_row(study)["relation"] or (not place.database and place.table):
         return study.load_neighbour(name, wanted)
+    if numbers is not None and (folder := scratch_folder()):
+        return in_place.query(place, wanted, numbers, folder)
     return load(open_source(place, wanted), wanted)
+
+
+def header(study: Relation, place: Source, wanted: Wanted) -> list[str]:
+    """The wanted columns that a source has."""
+    return list(read(study, place, wanted).schema.names)
+
+
+def scratch_folder() -> Path | None:
+    """Where dbt's database is, if it is thrown away after the command that builds it."""
+    return Path(os.environ["UPLIFT_DATABASE"]).parent if os.environ.get("UPLIFT_STREAMED") else None

@@ -8,8 +8,11 @@ from typing import Any, Protocol
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from upliftdb.engines.database import quote
+from upliftdb.learners.parallel import ahead
+from upliftdb.learners.serialisation import from_json
 from upliftdb.loading import load
 from upliftdb.loading.header import Wanted
 from upliftdb.loading.stored import open_batches
@@ -47,8 +50,8 @@ class DuckDBRelation:
         return self._query(columns).to_arrow_table()
 
     def map(self, transform: Transform, schema: pa.Schema) -> pa.RecordBatchReader:
-        results = (result for batch in self._batches() for result in transform(batch))
-        return pa.RecordBatchReader.from_batches(schema, results)
+        results = (result for batch in ahead(self._batches()) for result in transform(batch))
+        return pa.RecordBatchReader.from_batches(schema, ahead(results))
 
     def load_neighbour(self, name: str, wanted: Wanted) -> pa.RecordBatchReader:
         other = DuckDBRelation(self.session, f"select * from {name}")
@@ -77,3 +80,9 @@ def features(rows: pa.Table | pa.RecordBatch, width: int) -> np.ndarray:
     for position in range(width):
         x[:, position] = numbers(rows, f"x{position}")
     return x
+
+
+def stored_part(fitted: Relation, part: str) -> Any:
+    """A model in int_uplift__fitted, or None."""
+    found = fitted.table().filter(pc.field("part") == part)["content"]
+    return from_json(found[0].as_py()) if len(found) else None

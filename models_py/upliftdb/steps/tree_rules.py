@@ -3,41 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from upliftdb.engines.database import literal, quote
+from upliftdb.deploy.conditions import Condition, Vocabulary
 from upliftdb.learners.forest.ensemble import Forest
-from upliftdb.steps.relations import Relation
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class Layout:
+    """The rows of int_uplift__matrix_columns, in order, and the features that have gaps."""
+
     columns: list[dict[str, Any]]
-    features: dict[int, dict[str, Any]]
-    # By feature, then code.
-    levels: dict[int, dict[int, str]]
     with_gaps: set[int]
 
-    @classmethod
-    def read(
-        cls, features: Relation, bands: Relation, spellings: Relation, columns: Relation
-    ) -> Vocabulary:
-        levels: dict[int, dict[int, str]] = {}
-        for row in spellings.table(["feature_id", "code", "level"]).drop_null().to_pylist():
-            levels.setdefault(row["feature_id"], {})[row["code"]] = row["level"]
-        return cls(
-            columns.table().sort_by("position").to_pylist(),
-            {row["feature_id"]: row for row in features.table().to_pylist()},
-            levels,
-            {row["feature_id"] for row in bands.table().to_pylist() if row["band"] == -1},
-        )
 
-
-def describe_tree(tree: Forest, vocabulary: Vocabulary) -> Iterator[dict[str, Any]]:
+def describe_tree(tree: Forest, layout: Layout, vocabulary: Vocabulary) -> Iterator[dict[str, Any]]:
     """Each node's rule and its own condition, and a row for each leaf under each node."""
     paths: dict[int, list[tuple[int, str]]] = {0: [(0, "true")]}
     for node, left in enumerate(tree.left.tolist()):
@@ -50,41 +33,28 @@ def describe_tree(tree: Forest, vocabulary: Vocabulary) -> Iterator[dict[str, An
         if left == node:
             yield from ({"part": "leaf", "item_id": node, "parent_id": above} for above, _ in path)
         else:
-            for child, condition in enumerate(_conditions(tree, node, vocabulary), start=left):
-                paths[child] = [*path, (child, condition)]
+            for child, side in enumerate(_conditions(tree, node, layout, vocabulary), start=left):
+                paths[child] = [*path, (child, vocabulary.predicate(side))]
 
 
-def _conditions(tree: Forest, node: int, vocabulary: Vocabulary) -> list[str]:
-    """The predicates of the left and the right child."""
+def _conditions(tree: Forest, node: int, layout: Layout, vocabulary: Vocabulary) -> list[Condition]:
+    """Those of the left and the right child."""
     position, bins = int(tree.feature[node]), int(tree.left_bins[node])
-    column = vocabulary.columns[position]
-    feature = vocabulary.features[column["feature_id"]]
-    name, gaps_go_left = quote(feature["output_name"]), bins & 1
-    if feature["kind"] == "category":
-        levels = vocabulary.levels[column["feature_id"]]
-        codes = np.array(list(levels), float)
-        x = np.zeros((len(codes), len(vocabulary.columns)))
+    column, gaps_go_left = layout.columns[position], bins & 1
+    feature, gaps_last = column["feature_id"], slice(None, None, -1 if gaps_go_left else 1)
+    if vocabulary.features[feature]["kind"] == "category":
+        codes = np.array(list(vocabulary.levels[feature]))
+        x = np.zeros((len(codes), len(layout.columns)))
         x[:, position] = codes if column["code"] is None else codes == column["code"]
-        found = zip(levels.values(), tree.bins.apply(x)[:, position].tolist(), strict=True)
+        found = zip(codes.tolist(), tree.bins.apply(x)[:, position].tolist(), strict=True)
         # Levels that training never saw go with the gaps, so the other side is the one listed.
-        listed = sorted(level for level, at in found if (bins >> at) & 1 != gaps_go_left)
-        among = f"in ({', '.join(map(literal, listed))})"
-        sides = [f"{name} {among}", f"{name} not {among}"][:: -1 if gaps_go_left else 1]
+        listed = tuple(code for code, at in found if (bins >> at) & 1 != gaps_go_left)
+        sides = [Condition(feature, codes=listed, is_negated=n) for n in (False, True)][gaps_last]
     else:
         edge = tree.bins.edges[position, bins.bit_length() - 2] if bins > 1 else np.inf
         if np.isinf(edge):
-            return [f"{name} is not null", f"{name} is null"][:: -1 if gaps_go_left else 1]
-        value = _value(float(edge), feature["kind"])
-        sides = [f"{name} <= {value}", f"{name} > {value}"]
-    if column["feature_id"] in vocabulary.with_gaps:
-        sides[1 - gaps_go_left] = f"({sides[1 - gaps_go_left]} or {name} is null)"
+            return [Condition(feature), Condition(feature, takes_values=False)][gaps_last]
+        sides = [Condition(feature, high=float(edge)), Condition(feature, low=float(edge))]
+    if feature in layout.with_gaps:
+        sides[1 - gaps_go_left] = replace(sides[1 - gaps_go_left], takes_gaps=True)
     return sides
-
-
-def _value(edge: float, kind: str) -> str:
-    if kind == "date":
-        moment = datetime(1970, 1, 1) + timedelta(microseconds=round(edge * 864e8))
-        return f"date '{moment.date()}'" if edge.is_integer() else f"timestamp '{moment}'"
-    text = repr(edge).removesuffix(".0")
-    # SQL reads a long decimal to another double than Python wrote, unless it has an exponent.
-    return f"{text}e0" if len(text) > 14 and "e" not in text else text

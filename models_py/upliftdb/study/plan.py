@@ -38,6 +38,7 @@ def plan(study: Study, run_id: str) -> dict[str, Any]:
             "incentive_outcome_id": money.incentive and outcomes.index(money.incentive.per),
             "value": study.value_column or 1,
             "budget": money.budget,
+            "is_limited": money.budget is not None,
         },
         "sample_rows": study.sample_rows or min(_MOST_SAMPLE_ROWS, _MOST_SAMPLE_CELLS // width),
     }

@@ -65,6 +65,7 @@ class Study(Section):
     matching: Matching = Matching()
     economics: Economics = Economics()
     audience: Audience = Audience()
+    policy: Literal["model", "rules"] = "model"
     score: Annotated[Source, under("path")] | None = None
     checks: Checks = Checks()
     sample_rows: Annotated[int, Field(ge=1000)] | None = None

@@ -3,11 +3,17 @@
 {#- A tail is the outer 1% of a feature's values, or 20 of them in a small study. -#}
 {% set n_units = uplift.fetch(arms, 'coalesce(max(n_units), 0) as n') | map(attribute='n') | sum | int %}
 {% set tail = 20 / ([80, [n_units, 2000] | min] | max) %}
+{#- Any level's value is 0. -#}
+{% set values = [] %}
+{% for feature in uplift.fetch(features, rest='order by feature_id') %}
+    {% set column = 'f' ~ loop.index0 %}
+    {% do values.append('case when ' ~ column ~ ' is not null then 0e0 end' if feature.kind == 'category' else column) %}
+{% endfor %}
 
 with
 
 cells as (
-    select {{ uplift.feature_values() }}
+    select {{ uplift.stack('feature_id', {'value': values or ['0e0']}) }}
     from {{ ref('uplift', 'int_uplift__units') }}
     where draw * (select max(n_units) from {{ arms }}) < {{ uplift.population_rows(uplift.study()) }}
 ),

@@ -1,1 +1,0 @@
-{{ uplift.overspend(ref('uplift', 'uplift__audience'), ref('uplift', 'int_uplift__list_options'), uplift.study()) }}

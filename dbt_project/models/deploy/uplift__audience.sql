@@ -1,0 +1,3 @@
+{% set study = uplift.study() %}
+
+{{ uplift.published_list(ref('uplift', 'int_uplift__list_offers'), study, uplift.audience_salt(study)) }}

@@ -1,0 +1,1 @@
+"""The small model that is deployed: distilling it, running it, rules, and its export as SQL."""

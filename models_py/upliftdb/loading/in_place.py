@@ -1,0 +1,109 @@
+"""Large sources as a query on Parquet files, which DuckDB reads far faster than it can store them."""
+
+from __future__ import annotations
+
+import glob
+import uuid
+from collections.abc import Collection
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from upliftdb.engines.database import literal, quote
+from upliftdb.learners.parallel import ahead
+from upliftdb.loading import load
+from upliftdb.loading.files import data_files, open_source
+from upliftdb.loading.header import Wanted
+from upliftdb.study.sections import Source
+
+_MOST_FILES = 200
+_AS_THEY_ARE = (
+    *(pa.types.is_integer, pa.types.is_float32, pa.types.is_float64, pa.types.is_decimal128),
+    *(pa.types.is_boolean, pa.types.is_string, pa.types.is_large_string, pa.types.is_date32),
+    lambda kind: pa.types.is_timestamp(kind) and not kind.tz,
+    lambda kind: (
+        pa.types.is_dictionary(kind) and kind.value_type in (pa.string(), pa.large_string())
+    ),
+)
+
+
+def query(source: Source, wanted: Wanted, numbers: Collection[str], folder: Path) -> pa.Table:
+    """One row with SQL for what `load` would give. Other formats are first copied to `folder`,
+    with the columns `numbers` as numbers if there is only one way to read them."""
+    sql = _own_files(source, wanted)
+    if sql is None:
+        copy = folder / f"{uuid.uuid4().hex}.parquet"
+        if not _copy(source, wanted, numbers, copy):
+            _copy(source, wanted, [], copy)
+        sql = f"select * from {_parquet(copy)})"
+    return pa.table({"_uplift_query": [sql]})
+
+
+def _parquet(file: Path) -> str:
+    return f"read_parquet({literal(glob.escape(str(file)))}, hive_partitioning = false"
+
+
+def _own_files(source: Source, wanted: Wanted) -> str | None:
+    if source.table:
+        return None
+    table, found = open_source(source, wanted), data_files(source)
+    files = [f for f in found if isinstance(f, Path) and f.suffix == ".parquet" and not found[f]]
+    if len(files) != len(found) or len(files) > _MOST_FILES:
+        return None
+    positions, layouts = (
+        wanted.locate(table.schema.names, table.label),
+        [*map(pq.read_metadata, files)],
+    )
+    schema, n_rows = layouts[0].schema.to_arrow_schema(), sum(each.num_rows for each in layouts)
+    if (
+        not n_rows
+        or "file_row_number" in map(str.lower, schema.names)
+        or any(each.schema.to_arrow_schema() != schema for each in layouts)
+        or not all(any(fits(schema[at].type) for fits in _AS_THEY_ARE) for at in positions.values())
+    ):
+        return None
+    columns = ", ".join(f"c{at} as {quote(name)}" for name, at in positions.items())
+    by_position, parts, first = ", ".join(f"c{at}" for at in range(len(schema))), [], 1
+    for file, layout in zip(files, layouts, strict=True):
+        row = f"{first} + file_row_number"
+        parts.append(
+            f"select {columns}, {row} as _uplift_row, {row} as _uplift_line, '.' as _uplift_decimal, "
+            f"case when {row} = 1 then {literal(table.note(n_rows))} end as _uplift_note "
+            f"from {_parquet(file)}, file_row_number = true) as file ({by_position})"
+        )
+        first += layout.num_rows
+    return " union all ".join(parts)
+
+
+def _copy(source: Source, wanted: Wanted, numbers: Collection[str], file: Path) -> bool:
+    """False if a number is not as a program writes it. SQL then decides how to read the text."""
+    table = open_source(source, wanted)
+    rows = load(table, wanted)
+    texts = [each.name for each in rows.schema if each.type == pa.string()]
+    numbers = [name for name in texts if name in numbers and table.decimal == "."]
+    schema = pa.schema(
+        [each.with_type(pa.float64()) if each.name in numbers else each for each in rows.schema]
+    )
+    # 1.410 may be a thousand and more, until another cell shows that the mark is a decimal point.
+    has_marks = has_decimals = False
+    with pq.ParquetWriter(
+        file, schema, compression="none", use_dictionary=False, write_statistics=False
+    ) as writer:
+        for batch in ahead(iter(rows)):
+            columns = dict(zip(schema.names, batch.columns, strict=True))
+            for name in numbers:
+                text = columns[name]
+                if not has_decimals:
+                    has_marks |= bool(pc.any(pc.match_substring(text, ".")).as_py())
+                    found = pc.match_substring_regex(text, r"^-?0\.|\.(\d{1,2}|\d{4,})$")
+                    has_decimals = bool(pc.any(found).as_py())
+                if (is_blank := pc.equal(text, "")).true_count:
+                    text = pc.if_else(is_blank, pa.scalar(None, pa.string()), text)
+                try:
+                    columns[name] = text.cast(pa.float64())
+                except pa.ArrowInvalid:
+                    return False
+            writer.write_batch(pa.record_batch(columns, schema=schema))
+    return has_decimals or not has_marks
