@@ -18,9 +18,9 @@ from benchmarks.common import WORK, arm_numbers, measured, on_every_core, show
 from benchmarks.replay import settings_for
 from benchmarks.scale import BIN, write_study
 from upliftdb import simulate
-from upliftdb.deploy.distilling import Examples, distil
+from upliftdb.deploy.distilling import distil_all
 from upliftdb.learners import AutoLearner
-from upliftdb.steps.deploying import MOST_TREES, faithful_enough
+from upliftdb.steps.deploying import uplift_standard
 
 PEER = [
     os.environ.get("PEER_PYTHON", sys.executable),
@@ -81,18 +81,27 @@ def one_accuracy(case):
     v = features.assign(**{n: pd.factorize(features[n])[0] for n in labels}).to_numpy(float)
 
     def frame(values):
-        return pd.DataFrame(values, columns=features.columns).astype(dict.fromkeys(labels, str))
+        return pd.DataFrame(values, columns=features.columns).astype(
+            dict.fromkeys(labels, "category")
+        )
 
     y = table.y[~held]
     champion = AutoLearner(randomized=not observational).fit(frame(v[~held]), y, arm[~held])
-    examples = Examples.padded(v[~held], features.columns.isin(labels), np.ones(len(y)))
-    targets, scores = (
-        champion.predict(frame(x)).reshape(len(x), -1).T for x in (examples.v, v[held])
+
+    def predict(values):
+        return dict(
+            zip(arms, champion.predict(frame(values)).reshape(len(values), -1).T, strict=True)
+        )
+
+    def standard(_, target):
+        return uplift_standard(target, y.var() / len(y))
+
+    formulas = distil_all(
+        v[~held], features.columns.isin(labels), np.ones(len(y)), predict, standard
     )
     rows = []
-    for label, target, score in zip(arms, targets, scores, strict=True):
-        enough = faithful_enough(target, y.var() / len(y))
-        formula, fidelity = distil(examples, target, enough, MOST_TREES["effect"])
+    for label, score in predict(v[held]).items():
+        formula, fidelity = formulas[label]
         truth = table[f"true_uplift_{label}"][held]
         errors = rmse(formula.predict(v[held].T)[0], truth), rmse(score, truth)
         rows.append([name, *errors, fidelity, len(formula.test), len(formula.sql("double")) / 1000])

@@ -17,7 +17,7 @@ def test_a_formula_is_faithful_and_its_sql_and_reasons_agree_with_it():
     rng = np.random.default_rng(0)
     v = np.column_stack([rng.normal(size=(3000, 3)), rng.integers(0, 40, 3000)])
     v[::9, 1] = np.nan
-    examples = Examples.padded(v, np.array([False, False, False, True]), np.ones(len(v)))
+    examples = Examples.padded(v, np.array([False, False, False, True]), np.ones(len(v)), 12_000)
 
     def truth(v):
         return 2 * v[:, 0] + 3 * np.isnan(v[:, 1]) + 1.5 * (v[:, 3] % 3 == 0)

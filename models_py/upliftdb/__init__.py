@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Any
 from upliftdb.errors import StudyError
 
 if TYPE_CHECKING:
+    from upliftdb.assigning import assign
     from upliftdb.exporting import sql
+    from upliftdb.planning import plan
     from upliftdb.pipeline import run
     from upliftdb.results.reader import Results
     from upliftdb.scoring import score
 
-__all__ = ["Results", "StudyError", "__version__", "run", "score", "sql"]
+__all__ = ["Results", "StudyError", "__version__", "assign", "plan", "run", "score", "sql"]
 __version__ = "0.2.0.dev0"
 
 # Spinning OpenMP threads make a LightGBM fit a hundred times slower on busy cores. The setting
@@ -20,7 +22,14 @@ __version__ = "0.2.0.dev0"
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
 # These load on first use, so that the learners can be imported without a database.
-_MODULES = {"run": "pipeline", "Results": "results.reader", "score": "scoring", "sql": "exporting"}
+_MODULES = {
+    "run": "pipeline",
+    "Results": "results.reader",
+    "score": "scoring",
+    "sql": "exporting",
+    "plan": "planning",
+    "assign": "assigning",
+}
 
 
 def __getattr__(name: str) -> Any:

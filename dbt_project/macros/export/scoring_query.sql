@@ -9,6 +9,7 @@
     {%- for arm in arms -%}
         {%- do formulas.append('effect_%d_%d' % (main, arm)) -%}
         {%- do formulas.extend(['effect_%d_%d' % (paid, arm), 'treated_%d_%d' % (paid, arm), 'untreated_%d' % paid]) if paid is number -%}
+        {%- for guardrail in study.guardrails %}{% do formulas.append('effect_%d_%d' % (guardrail.outcome_id, arm)) %}{% endfor -%}
         {%- do formulas.append('odds_%d' % arm) if study.design == 'observational' -%}
     {%- endfor -%}
     with
@@ -42,7 +43,11 @@
     terms as ({{ uplift.inlined(ref('uplift', 'int_uplift__terms'), {
         'outcome_id': 'int', 'arm_id': 'int', 'goal_sign': 'int', 'contact_cost': 'double', 'incentive': 'double',
         'value_factor': 'double', 'average_uplift': 'double', 'is_eligible': 'boolean',
-    }, 'where outcome_id = ' ~ main) }}),
+    }) }}),
+    {%- if study.guardrails %}
+
+    harm_prices as ({{ uplift.inlined(ref('uplift', 'int_uplift__list_harm_price'), {'harm_price': 'double'}) }}),
+    {%- endif %}
     {%- if paid is number %}
 
     corrections as ({{ uplift.inlined(
@@ -56,7 +61,7 @@
 
     {{ uplift.offers('predicted', study, trims=true, terms='terms', corrections='corrections') }},
 
-    {{ uplift.bids('offers', study, study.export.salt, policy='policy') }},
+    {{ uplift.bids('offers', study, study.export.salt, 'harm_prices', policy='policy') }},
 
     {{ uplift.send_list(study, cut_off) }}
 

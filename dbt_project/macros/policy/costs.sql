@@ -32,3 +32,21 @@
         else 'lost_cause'
     end
 {%- endmacro %}
+
+
+{#- What treating one unit takes from the `allowance`, which a list may not pass. With audience.max_size, a unit
+    takes at least its share of the allowance, so that one limit keeps to both. -#}
+{% macro burden(study, cost) -%}
+    {%- if not study.audience.max_size -%}
+        {{ cost }}
+    {%- elif study.money.budget is number -%}
+        greatest({{ cost }}, {{ uplift.number(study.money.budget / study.audience.max_size) }})
+    {%- else -%}
+        1e0
+    {%- endif -%}
+{%- endmacro %}
+
+
+{% macro allowance(study) -%}
+    {{ uplift.number(study.money.budget if study.money.budget is number else study.audience.max_size) }}
+{%- endmacro %}

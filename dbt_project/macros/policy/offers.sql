@@ -7,18 +7,21 @@
     {%- set arms, main, paid = uplift.arm_ids(), study.money.outcome_id, study.money.incentive_outcome_id -%}
     {%- set stored = [ref('uplift', 'int_uplift__terms'), ref('uplift', 'int_uplift__incentive_corrections')] -%}
     {%- set is_corrected = paid is number and uplift.fetch(stored[1], 'arm_id', 'limit 1') -%}
+    {%- set guarded = study.guardrails | map(attribute='outcome_id') | list -%}
     {%- set trims = trims and study.design == 'observational' -%}
     prices as (
         select
             {%- for arm in arms %}
             {%- for column in ['contact_cost', 'incentive', 'value_factor', 'average_uplift'] %}
-            max(case when arm_id = {{ arm }} then {{ column }} end) as {{ column }}_{{ arm }},
+            max(case when arm_id = {{ arm }} and outcome_id = {{ main }} then {{ column }} end) as {{ column }}_{{ arm }},
+            {%- endfor %}
+            {%- for at in guarded %}
+            max(case when arm_id = {{ arm }} and outcome_id = {{ at }} then average_uplift end) as average_{{ at }}_{{ arm }},
             {%- endfor %}
             max(case when arm_id = {{ arm }} and is_eligible then 1 else 0 end) = 1 as is_supported_{{ arm }},
             {%- endfor %}
-            max(goal_sign) as goal_sign
+            max(case when outcome_id = {{ main }} then goal_sign end) as goal_sign
         from {{ terms or stored[0] }}
-        where outcome_id = {{ main }}
     ),
 
     valued as (
@@ -33,6 +36,9 @@
             {{ uplift.paid_outcome('untreated_' ~ paid, 'effect_%d_%d' % (paid, arm), 'treated_%d_%d' % (paid, arm)) }}
                 as paid_outcome_{{ arm }},
             {%- endif %}
+            {%- for at in guarded %}
+            coalesce(effect_{{ at }}_{{ arm }}, average_{{ at }}_{{ arm }}) as guarded_{{ at }}_{{ arm }},
+            {%- endfor %}
             exclusion is null and not is_outside_{{ arm }}
             {{- ' and not ' ~ uplift.is_too_unlikely(arm, arms) if trims }} as may_get_{{ arm }}
             {%- endfor %}
@@ -61,6 +67,7 @@
         select
             *,
             {{ uplift.each_arm('worth_# * uplift_# - cost_# as gain_#', arms) }},
+            {{ uplift.each_arm(uplift.excess_harm(study, 'guarded_@_#') ~ ' as excess_#', arms) ~ ',' if guarded }}
             {{ uplift.each_arm('may_get_# and is_supported_# as is_open_#', arms) }}
         from costed
     )

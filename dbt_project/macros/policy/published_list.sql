@@ -1,10 +1,10 @@
 {#- A whole send list from `offers`, as it is published. `more` is SQL for further columns, which come before
     the reasons. `shifts` has the days_moved of each date feature, if they were moved. -#}
-{% macro published_list(offers, study, salt, more='salt', shifts=none) %}
+{% macro published_list(offers, study, salt, harm_price, more='salt', shifts=none) %}
     {%- set arms, main = uplift.arm_ids(), study.money.outcome_id -%}
     with
 
-    {{ uplift.bids(offers, study, salt) }},
+    {{ uplift.bids(offers, study, salt, harm_price) }},
 
     {{ uplift.send_list(study) }},
 

@@ -128,6 +128,8 @@
         mean_treated - mean_control as uplift,
         se,
         lean,
+        v_control as control_variance,
+        shared - v_control as control_covariance,
         sqrt(variance + case when unseen > 0 then unseen else 0 end) as test_se,
         case when has_error then {{ uplift.satterthwaite() }} end as df
     from ({{ uplift.allow_for_skew('estimates') }}) as allowed

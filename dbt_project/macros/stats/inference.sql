@@ -59,3 +59,34 @@
 {% macro figure(value) -%}
     printf(case when abs({{ value }}) >= 10 then '%.1f' when abs({{ value }}) >= 0.001 then '%.4f' else '%.6f' end, {{ value }})
 {%- endmacro %}
+
+
+{#- One end (`side` is -1 or 1) of Fieller's 95% interval for top / bottom. `top_se` and `lean` are the top's. -#}
+{% macro ratio_end(side, top, top_se, bottom, bottom_variance, covariance) -%}
+    {%- set t2 = 'power(' ~ uplift.margin('1') ~ ', 2)' -%}
+    {%- set top = '(%s + coalesce(lean, 0) * %s)' % (top, top_se) -%}
+    {%- set a = '(power(%s, 2) - %s * %s)' % (bottom, t2, bottom_variance) -%}
+    {%- set b = '(%s * %s - %s * %s)' % (top, bottom, t2, covariance) -%}
+    case when {{ a }} > 0 and {{ top_se }} is not null then
+        ({{ b }} + {{ side }} * sqrt(greatest(power({{ b }}, 2) - {{ a }} * (power({{ top }}, 2) - {{ t2 }} * power({{ top_se }}, 2)), 0))) / {{ a }}
+    end
+{%- endmacro %}
+
+
+{#- An effect as a share of the `untreated` mean, with its interval. Within three standard errors of 0, that mean
+    is too uncertain to divide by. `covariance` is that of the effect and the mean. -#}
+{% macro relative_lift(effect, se, untreated, variance, covariance) -%}
+    {%- set is_far = 'power(%s, 2) > 9 * %s' % (untreated, variance) -%}
+    {%- set parts = [effect, se, 'abs(%s)' % untreated, variance, '(sign(%s) * %s)' % (untreated, covariance)] -%}
+    case when {{ is_far }} then {{ effect }} / abs({{ untreated }}) end as relative_lift,
+    case when {{ is_far }} then {{ uplift.ratio_end(-1, *parts) }} end as relative_ci_lower,
+    case when {{ is_far }} then {{ uplift.ratio_end(1, *parts) }} end as relative_ci_upper
+{%- endmacro %}
+
+
+{#- The rows of `tests` that have a p_value, with p_adjusted by Holm's correction: the smallest of m p-values
+    counts m times, the next m - 1 times, and so on. -#}
+{% macro holm(tests) %}
+    select *, least(max(p_value * n_as_large) over (order by p_value), 1) as p_adjusted
+    from (select *, count(*) over (order by p_value desc) as n_as_large from {{ tests }} where p_value is not null) as counted
+{% endmacro %}

@@ -61,3 +61,12 @@
         {{ uplift.mean_with_error('influences', ['outcome_id', 'arm_id', 'learner_id'] + keys, has_lone_rows=true) }}
     ) as errors
 {% endmacro %}
+
+
+{#- The information at which the verdict's test reaches `z`: rows, times the variance of the true uplift over that
+    of the scores. A perfect ranking has z = 0.85 * sqrt(information). A learned one has the share
+    sqrt(information / (information + to_learn)) of that, and more features leave more to learn. -#}
+{% macro information(z) -%}
+    {%- set to_learn = '(10 + 8 * ln(%de0))' % ([uplift.study().features | length, 1] | max) -%}
+    (power({{ z }}, 2) + sqrt(power({{ z }}, 4) + 4 * 0.72e0 * power({{ z }}, 2) * {{ to_learn }}))
+{%- endmacro %}

@@ -10,7 +10,7 @@
         'treatment': {'column': 'arm', 'control': '', 'arms': [], 'shares': {}, 'strata': []},
         'outcomes': [{'column': 'y'}], 'test_split': {'share': 0.3}, 'checks': {'allow': []},
         'unit_id': [], 'features': [], 'categorical': [], 'keep': [], 'baselines': [],
-        'rankers': [{'name': 'auto', 'is_uplift': true}], 'amounts': [],
+        'rankers': [{'name': 'auto', 'is_uplift': true}], 'amounts': [], 'caps': [], 'guardrails': [],
         'money': {'outcome_id': 0, 'value': 1}, 'sample_rows': 1,
         'audience': {'control_share': 0, 'explore_share': 0},
     }) }}

@@ -29,7 +29,9 @@ found as (
 
 select 'arms' as check_name, label as subject, printf(
     {{ uplift.literal("%s names '%s', which is not in column '%s'"
-        ~ (' among the rows that `where` keeps' if study.where else '') ~ '. It holds %s.') }},
+        ~ (' among the rows that `where` keeps' if study.where else '') ~ '. It holds %s.'
+        ~ (' If `where` keeps those who took the offer up, remove it, and name that column in treatment.received.'
+            if 'other' in (study.where_roles or {}).values() else '')) }},
     setting, label, {{ column }}, labels
 ) as message
 from {{ ref('uplift', 'int_uplift__named_arms') }} cross join found

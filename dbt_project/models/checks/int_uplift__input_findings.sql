@@ -44,6 +44,18 @@ having
 
 union all
 
+select 'outcomes', outcome, printf(
+    {{ uplift.literal("The cap on outcome '%s' comes to %s, and no row is below it, so nothing is left to compare. Raise it.") }},
+    outcome, {{ uplift.number_text('min(cap)') }}
+)
+from {{ ref('uplift', 'int_uplift__caps') }}
+inner join {{ ref('uplift', 'int_uplift__comparisons') }} using (outcome_id)
+inner join {{ ref('uplift', 'int_uplift__outcome_totals') }} using (outcome_id)
+group by outcome
+having min(lowest) >= min(cap)
+
+union all
+
 select 'readable', 'test_split.column', printf(
     'Row %d has no usable value in test_split.column: use true and false, 1 and 0, or test and train.', min(line)
 )

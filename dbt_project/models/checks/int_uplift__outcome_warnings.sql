@@ -39,9 +39,32 @@ spreads as (
         max(highest) as highest,
         min(lowest) as lowest,
         sum(total) / nullif(sum(size), 0) as mean,
-        sum(squares) as squares
+        sum(squares) - power(sum(total), 2) / nullif(sum(size), 0) as squares,
+        -- A thousandth of the rows, unless those are most of the few that are not 0.
+        greatest(1, floor(least(sum(n) / 1000, sum(n_nonzero) / 5))) as n_few
     from {{ ref('uplift', 'int_uplift__outcome_totals') }}
     group by outcome_id
+    having not bool_and(is_binary)
+),
+
+extremes as (
+    select
+        outcome_id,
+        y,
+        n_few,
+        weight * power(y - mean, 2) / squares as share,
+        row_number() over (partition by outcome_id order by abs(y - mean) desc, weight desc) as place
+    from {{ ref('uplift', 'int_uplift__outcome_rows') }}
+    inner join spreads using (outcome_id)
+    where highest > lowest and power(y - mean, 2) > 2 * squares / n
+),
+
+dominant as (
+    select outcome_id, count(*) as n_rows, sum(share) as share, max(share) as top_share, min_by(y, place) as top
+    from extremes
+    where place <= n_few
+    group by outcome_id
+    having max(share) > 0.5 or sum(share) > 0.8
 )
 
 select
@@ -70,14 +93,18 @@ where arm_id = 1 and has_few_events
 
 union all
 
-select 'dominant_row', outcome, printf(
-    {{ uplift.literal("One row, with the value %s, makes up most of the variance of outcome '%s'. "
-        ~ 'Check it, or cap the outcome with derive.') }},
-    {{ uplift.number_text('case when highest - mean > mean - lowest then highest else lowest end') }}, outcome
+select 'dominant_row', outcome, case
+    when top_share > 0.5
+        then printf('One row, with the value %s, makes up most', {{ uplift.number_text('top') }})
+    else printf('%,d rows, with values up to %s, make up %.0f%%', n_rows, {{ uplift.number_text('top') }}, 100 * share)
+end || printf(
+    {{ uplift.literal(" of the variance of outcome '%s', so its effect rests on them. Check them, or cap the outcome, "
+        ~ 'as in {column: %s, cap: 99.9%%}.') }},
+    outcome, outcome
 )
-from spreads
+from dominant
 inner join comparisons using (outcome_id)
-where arm_id = 1 and highest > lowest and power(greatest(highest - mean, mean - lowest), 2) > (squares - n * mean * mean) / 2
+where arm_id = 1
 
 union all
 

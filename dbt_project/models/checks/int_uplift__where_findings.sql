@@ -73,7 +73,8 @@ union all
 select 'uneven_where', 'where', printf(
     {{ uplift.literal("`where` keeps %.1f%% of '%s' but %.1f%% of the control, which is beyond chance. If it rests on "
         ~ 'anything that happened after assignment, such as opening, delivery or buying, the arms that remain are no '
-        ~ 'longer alike: remove that condition, and compare everyone who was assigned.'
+        ~ 'longer alike: remove that condition, and compare everyone who was assigned. For the effect on those who '
+        ~ 'took the offer up, name that column in treatment.received.'
         ~ (' If it only picks campaigns or periods whose arms had other shares, list their column in treatment.strata.'
             if study.design == 'randomized' and 'outcome' not in roles else '')) }},
     100 * (1 - lost_treated), arm, 100 * (1 - lost_control)

@@ -4,7 +4,7 @@
     ['unique_ids', 'No id is missing or repeated.'],
     ['arms', 'Every arm is present, with enough rows.'],
     ['missing_outcome', 'No outcome is missing often, or more in one arm.'],
-    ['dominant_row', 'No outcome is dominated by one row.'],
+    ['dominant_row', 'No outcome is dominated by a few rows.'],
     ['repeated_rows', 'No rows are repeated beyond chance.'],
     ['small_arm', 'No arm is tiny.'],
     ['learning', 'There is enough data to train on.'],

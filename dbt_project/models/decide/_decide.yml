@@ -186,3 +186,57 @@ models:
   - name: int_uplift__rule_members
     description: >-
       One row per test unit of the last step: its rule and that rule's arm, and how many test units it stands for.
+
+  - name: uplift__guardrails
+    description: One row per policy and guardrail.
+    data_tests:
+      - uplift.unique_key: {name: uplift_guardrails_key, arguments: {key: [policy, outcome]}}
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - {name: policy, description: "{{ doc('uplift_policy') }}"}
+      - {name: outcome, description: "{{ doc('uplift_outcome') }}"}
+      - name: guardrail
+        description: The most harm allowed for each treated unit.
+      - {name: harm, description: "{{ doc('uplift_harm') }}"}
+      - {name: se, description: "{{ doc('uplift_se') }}"}
+      - {name: ci_lower, description: "{{ doc('uplift_ci_lower') }}"}
+      - {name: ci_upper, description: "{{ doc('uplift_ci_upper') }}"}
+      - name: status
+        description: within; at_risk, if the estimate is within the guardrail by too little to be sure; or exceeded.
+      - name: is_recommended
+        description: True for the one policy that the send list follows.
+
+  - name: uplift__side_effects
+    description: "One row per outcome that the decision does not rest on: what the recommended policy does to it."
+    data_tests:
+      - uplift.unique_key: {name: uplift_side_effects_key, arguments: {key: [outcome]}}
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - {name: policy, description: "{{ doc('uplift_policy') }}"}
+      - {name: outcome, description: "{{ doc('uplift_outcome') }}"}
+      - {name: harm, description: "{{ doc('uplift_harm') }}"}
+      - {name: se, description: "{{ doc('uplift_se') }}"}
+      - {name: ci_lower, description: "{{ doc('uplift_ci_lower') }}"}
+      - {name: ci_upper, description: "{{ doc('uplift_ci_upper') }}"}
+      - name: is_clear
+        description: Whether the harm is above 0 beyond chance, after Holm's correction.
+
+  - name: int_uplift__side_scores
+    description: >-
+      One row per listing of a unit, treated arm, and outcome other than the decision's: its predicted and measured
+      harm.
+
+  - name: int_uplift__guarded_options
+    description: "One row per decision and open arm, if the study has guardrails: its gain, cost and harms, out of fold."
+
+  - name: int_uplift__harm_price
+    description: >-
+      One row: the price of excess harm at which the study's rows keep to the guardrails, and the predicted harm
+      that each then allows.
+
+  - name: int_uplift__harms
+    description: >-
+      One row per policy and outcome other than the decision's: its harm for each treated unit, against any
+      guardrail.

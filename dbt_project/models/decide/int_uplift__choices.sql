@@ -1,14 +1,21 @@
 -- The final model has the whole budget, and each step of the test rows its share of it.
 {% set study = uplift.study() %}
-{% set has_budget = study.money.budget is number %}
+{% set has_budget = study.money.is_limited or false %}
 
 with
 
 decisions as (
     select
         decision_id, arm_id, draw, step,
-        sum(weight) as weight, sum(weight * gain) as gain, sum(weight * cost) as cost
+        sum(weight) as weight,
+        sum(weight * burden) as cost,
+        -- An option that loses money is never taken for its lack of harm.
+        case
+            when sum(weight * gain) > 0 then coalesce(sum(weight * {{ uplift.merit('gain', 'excess', 'draw') }}), 0)
+            else sum(weight * gain)
+        end as gain
     from {{ ref('uplift', 'int_uplift__options') }}
+    cross join {{ ref('uplift', 'int_uplift__harm_price') }}
     where is_open
     group by decision_id, arm_id, draw, step
 ),
@@ -16,7 +23,7 @@ decisions as (
 budgets as (
     select
         step,
-        {{ uplift.number(study.money.budget) }} * case when step = 0 then 1 else sum(weight) / sum(sum(weight)) over () end
+        {{ uplift.allowance(study) }} * case when step = 0 then 1 else sum(weight) / sum(sum(weight)) over () end
             as budget
     from (select step, weight from {{ ref('uplift', 'int_uplift__units') }} union all select 0, 0) as units
     group by step

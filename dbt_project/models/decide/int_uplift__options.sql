@@ -1,4 +1,5 @@
 {{ config(materialized='view') }}
+{% set study, side_scores = uplift.study(), ref('uplift', 'int_uplift__side_scores') %}
 
 with
 
@@ -25,12 +26,24 @@ costed as (
         2 * coalesce(first_row, row_id) + cast(is_test as int) as decision_id,
         coalesce(shared_draw, own_draw) as draw,
         exclusion,
+        {{ uplift.excess_harm(study, 'guarded_@') }} as excess,
         is_eligible and exclusion is null as is_open,
         {{ uplift.expected_cost('correction', 'paid_mu_treated') }} as cost
-    from ({{ uplift.prices(uplift.study()) }}) as priced
+    from ({{ uplift.prices(study) }}) as priced
     left join {{ ref('uplift', 'int_uplift__incentive_corrections') }} using (arm_id, grade)
     left join exclusions using (row_id, arm_id)
     left join whole_clusters using (cluster)
+    {% for guardrail in study.guardrails %}
+        inner join (
+            select row_id, is_test, arm_id, {{ guardrail.harm_sign }} * predicted_harm as guarded_{{ guardrail.outcome_id }}
+            from {{ side_scores }}
+            where outcome_id = {{ guardrail.outcome_id }}
+        ) as side_{{ loop.index }} using (row_id, is_test, arm_id)
+    {% endfor %}
 )
 
-select *, worth * uplift - cost as gain from costed
+select
+    *,
+    worth * uplift - cost as gain,
+    {{ uplift.burden(study, 'cost') }} as burden
+from costed

@@ -12,11 +12,12 @@ totals as (
         sum(case when is_open and is_selected and chosen_arm = arm_id then weight else 0 end) as n_targeted,
         sum(case when is_open then weight else 0 end) as n_open,
         -- A blanket policy treats the share of units that the budget pays for.
-        least(1, coalesce({{ uplift.number(study.money.budget) }} / nullif(
-            sum(weight * cost) filter (where is_open) / sum(weight) * min(population), 0
+        least(1, coalesce({{ uplift.allowance(study) }} / nullif(
+            sum(weight * burden) filter (where is_open) / sum(weight) * min(population), 0
         ), 1)) as affordable,
         min(population) as population,
-        bool_and(not_learned_because is null) as is_learned
+        -- Even with nothing learned, a guardrail may call for a mix of arms.
+        bool_and(not_learned_because is null) or (select harm_price > 0 from {{ ref('uplift', 'int_uplift__harm_price') }}) as is_learned
     from {{ ref('uplift', 'int_uplift__options') }}
     left join {{ ref('uplift', 'int_uplift__choices') }} using (decision_id)
     inner join {{ ref('uplift', 'int_uplift__comparisons') }} using (arm_id)
@@ -26,7 +27,7 @@ totals as (
 
 rules as (
     select
-        sum(weight * cost) filter (where is_open and arm_id = rule_arm) / sum(weight) filter (where arm_id = 1) as cost_per_unit
+        sum(weight * burden) filter (where is_open and arm_id = rule_arm) / sum(weight) filter (where arm_id = 1) as cost_per_unit
     from {{ ref('uplift', 'int_uplift__options') }}
     inner join {{ ref('uplift', 'int_uplift__rule_members') }} using (row_id)
     where is_test
@@ -54,7 +55,7 @@ policies as (
 
     select
         99, 'rules', 'rules', null, is_test, arm_id,
-        least(1, coalesce({{ uplift.number(study.money.budget) }} / nullif(cost_per_unit * population, 0), 1))
+        least(1, coalesce({{ uplift.allowance(study) }} / nullif(cost_per_unit * population, 0), 1))
     from totals
     cross join rules
     where is_test

@@ -3,8 +3,14 @@
 
 with
 
+-- A policy that is not shown to keep to the guardrails is out of the running.
+unsafe as (
+    select policy from {{ ref('uplift', 'int_uplift__harms') }} where status != 'within'
+),
+
 estimates as (
     select * from {{ ref('uplift', 'int_uplift__policy_estimates') }}
+    where policy not in (select policy from unsafe)
 ),
 
 -- Treating nobody is a blanket policy too. The others have their arm's id.
@@ -20,19 +26,19 @@ choice as (
     select
         best.arm_id,
         case
-            when targeted.policy is null then best.policy
             {% if study.policy == 'rules' %}
-                when (select count(*) from {{ rules }}) > 1 then 'rules'
+                when (select count(*) from {{ rules }}) > 1 and 'rules' not in (select policy from unsafe) then 'rules'
             {% elif study.rankers[0].name == 'auto' %}
+                when targeted.policy is null then best.policy
                 -- auto is followed, unless the rows clearly refute it, or its list is all but the blanket policy.
                 when best.list_lead < -2 * best.list_lead_se then best.policy
                 when targeted.share_treated = 0 then 'treat_none'
-                when {{ 'true' if study.money.budget is number else 'false' }} then 'targeted'
+                when {{ 'true' if study.money.is_limited else 'false' }} then 'targeted'
                 when targeted.predicted_profit - best.predicted_profit > 0.03 * (select max(se) from estimates) then 'targeted'
             {% else %}
                 -- Other learners do not shrink their scores, so they have to lead on the test rows.
                 when
-                    best.tested_lead > {{ 0 if study.money.budget is number else 0.5 }} * best.tested_lead_se
+                    best.tested_lead > {{ 0 if study.money.is_limited else 0.5 }} * best.tested_lead_se
                     and targeted.expected_profit > 0 and targeted.share_treated > 0
                     then 'targeted'
             {% endif %}

@@ -17,11 +17,12 @@ rewards as (
     select
         row_id
         {% for arm in arms %}
-            {% for name, amount in {'reward': 'worth * dr_score - measured_cost', 'spend': 'cost'}.items() %}
+            {% for name, amount in {'reward': uplift.merit('worth * dr_score - measured_cost', 'excess', '0.5'), 'spend': 'burden'}.items() %}
                 , coalesce(sum(weight * ({{ amount }})) filter (where is_open and arm_id = {{ arm }}), 0) as {{ name }}_{{ arm }}
             {% endfor %}
         {% endfor %}
     from {{ ref('uplift', 'int_uplift__options') }}
+    cross join {{ ref('uplift', 'int_uplift__harm_price') }}
     where not is_test and is_valued and row_id in (select row_id from units)
     group by row_id
 )
@@ -31,7 +32,7 @@ select
     draw,
     block_id,
     case when clusters_are_whole then cluster end as whole_cluster,
-    {{ uplift.number(study.money.budget) }} * weight / (select max(population) from {{ comparisons }}) as budget_share
+    {{ uplift.allowance(study) }} * weight / (select max(population) from {{ comparisons }}) as budget_share
     {% for name in study.features %}, v{{ loop.index0 }}{% endfor %}
 from units
 inner join rewards on units.row_id = rewards.row_id

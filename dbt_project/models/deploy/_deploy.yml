@@ -72,3 +72,9 @@ models:
     description: >-
       One row: the bid per cost at which the budget runs out among the study's units, and the share of those at it
       that it reaches.
+
+  - name: int_uplift__list_guarded
+    description: One row per decision and open arm of the study's own list, if the study has guardrails.
+
+  - name: int_uplift__list_harm_price
+    description: "One row: the price of excess harm at which the study's own list keeps to the guardrails."

@@ -2,7 +2,12 @@
 
 with
 
-{{ uplift.bids(ref('uplift', 'int_uplift__list_offers'), dict(study, money=dict(study.money, is_limited=true)), uplift.audience_salt(study)) }},
+{{ uplift.bids(
+    ref('uplift', 'int_uplift__list_offers'),
+    dict(study, money=dict(study.money, is_limited=true)),
+    uplift.audience_salt(study),
+    ref('uplift', 'int_uplift__list_harm_price'),
+) }},
 
 candidates as (
     select * from ({{ uplift.candidates(study) }}) as every_bid

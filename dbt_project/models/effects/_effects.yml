@@ -26,6 +26,10 @@ models:
         description: True for the one method to report.
       - name: reason
         description: Why the estimate is withheld.
+      - {name: relative_lift, description: "{{ doc('uplift_relative_lift') }}"}
+      - {name: relative_ci_lower, description: "{{ doc('uplift_relative_ci_lower') }}"}
+      - {name: relative_ci_upper, description: "{{ doc('uplift_relative_ci_upper') }}"}
+      - {name: goal, description: "{{ doc('uplift_goal') }}"}
 
   - name: uplift__bias
     description: "One row per outcome and arm: naive = ate + selection_bias + heterogeneity_bias."
@@ -84,6 +88,12 @@ models:
       - {name: ci_upper, description: "{{ doc('uplift_ci_upper') }}"}
       - name: p_value
         description: Two-sided, for no difference.
+      - {name: relative_lift, description: "{{ doc('uplift_relative_lift') }}"}
+      - {name: relative_ci_lower, description: "{{ doc('uplift_relative_ci_lower') }}"}
+      - {name: relative_ci_upper, description: "{{ doc('uplift_relative_ci_upper') }}"}
+      - {name: goal, description: "{{ doc('uplift_goal') }}"}
+      - name: is_binary
+        description: Whether the outcome is yes or no, so that its means are shares.
 
   - name: int_uplift__effect_blocks
     description: >-
@@ -100,3 +110,53 @@ models:
       One row per outcome, treated arm, estimand and propensity cell, in an observational study, with its
       stratum's totals. The strata are ten bands of the logistic propensity among the estimand's units, or one
       for each propensity where there are 20 at most.
+
+  - name: uplift__contrasts
+    description: "One row per outcome and ordered pair of treated arms: their difference, by the headline method."
+    data_tests:
+      - uplift.unique_key: {name: uplift_contrasts_key, arguments: {key: [outcome, arm, versus]}}
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - {name: outcome, description: "{{ doc('uplift_outcome') }}"}
+      - name: arm
+        description: A treated arm's label.
+      - name: versus
+        description: The treated arm that it is compared with.
+      - name: estimate
+        description: The arm's effect less that of versus.
+      - {name: se, description: "{{ doc('uplift_se') }}"}
+      - {name: ci_lower, description: "{{ doc('uplift_ci_lower') }}"}
+      - {name: ci_upper, description: "{{ doc('uplift_ci_upper') }}"}
+      - name: p_value
+        description: Two-sided, for no difference.
+      - name: p_adjusted
+        description: After Holm's correction for every outcome and pair; a pair's two rows count once.
+
+  - name: uplift__caps
+    description: "One row per capped outcome and arm with the cap, and one without it: the difference in weighted means."
+    data_tests:
+      - uplift.unique_key: {name: uplift_caps_key, arguments: {key: [outcome, arm, is_capped]}}
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - {name: outcome, description: "{{ doc('uplift_outcome') }}"}
+      - {name: arm, description: "{{ doc('uplift_arm') }}"}
+      - name: is_capped
+        description: Whether this estimate is of the capped outcome, which every other table uses.
+      - name: cap
+        description: The amount at which the outcome is capped.
+      - name: n_capped
+        description: Rows of the arm and the control that are above it.
+      - name: estimate
+        description: The treated mean less the control mean, weighted by inverse probability where that varies.
+      - {name: se, description: "{{ doc('uplift_se') }}"}
+      - {name: ci_lower, description: "{{ doc('uplift_ci_lower') }}"}
+      - {name: ci_upper, description: "{{ doc('uplift_ci_upper') }}"}
+
+  - name: int_uplift__shifts
+    description: "One row per estimate and block: how far each part of the estimate moves if the block is left out."
+
+  - name: int_uplift__late
+    description: >-
+      One row per outcome, arm and method, if the study names who received the offer: the effect on those who did.

@@ -11,6 +11,8 @@
     {% endfor %}
 {% endfor %}
 {% do estimators.append(['att', 'matching']) if is_observational %}
+{# The offer's effect on take-up is weighted as ipw is. #}
+{% do estimators.append(['ate', 'take_up']) if study.treatment.received %}
 
 with
 
@@ -28,7 +30,7 @@ terms as (
         -- Only shares that were counted within the strata make the error that of a stratified estimate.
         {{ '0' if study.treatment.assignment_probability else 'stratum_id' }} as stratum_id,
         is_treated,
-        y,
+        case when method = 'take_up' then received else y end as measured,
         case when {{ uplift.is_target() }} then weight else 0 end as target,
         {% for side in ['treated', 'control'] %}
             case method
@@ -41,7 +43,9 @@ terms as (
         weight * case
             when method = 'regression' and {{ 'false' if study.probabilities_vary else 'true' }}
                 then case estimand when 'ate' then linear_weight_ate when 'att' then linear_weight_att else linear_weight_atc end
-            when method = 'ipw' then {{ uplift.inverse_weight('logistic_p_treated', 'logistic_p_control') }}
+            when method in ('ipw', 'take_up') and {{ 'false' if is_observational or study.probabilities_vary else 'true' }}
+                then cast(is_treated is not null as double)
+            when method in ('ipw', 'take_up') then {{ uplift.inverse_weight('logistic_p_treated', 'logistic_p_control') }}
             when method in ('regression', 'aipw') then {{ uplift.inverse_weight() }}
             when method = 'stratified' then case when is_treated then stratum_weight_treated else stratum_weight_control end
             else match_weight
@@ -69,7 +73,7 @@ select
         count(*) filter (where {{ test }} and residual_weight != 0) as n_{{ side }},
         sum(case when {{ test }} then residual_weight else 0 end) as weight_{{ side }},
         max(case when {{ test }} then scale else 1 end) as scale_{{ side }},
-        sum(case when {{ test }} then residual_weight * (y - {{ side }}) else 0 end)
+        sum(case when {{ test }} then residual_weight * (measured - {{ side }}) else 0 end)
             as residual_{{ side }}{{ ',' if not loop.last }}
     {% endfor %}
 from terms

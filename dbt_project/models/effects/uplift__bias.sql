@@ -7,7 +7,7 @@ headlines as (
         {% for estimand in ['ate', 'att', 'atc'] %}
             max(estimate) filter (where is_headline and estimand = '{{ estimand }}') as {{ estimand }},
         {% endfor %}
-        max(estimate) filter (where method = 'naive') as naive
+        max(estimate) filter (where method = 'naive' and estimand = 'ate') as naive
     from {{ ref('uplift', 'uplift__effects') }}
     group by outcome, arm
 )

@@ -39,7 +39,8 @@ methods as (
 estimates as (
     select
         outcome, arm, estimand, 'naive' as method, 0 as position, cast(null as string) as reason,
-        uplift as estimate, se, ci_lower, ci_upper, p_value, mean_control as mean_untreated
+        uplift as estimate, se, ci_lower, ci_upper, p_value, mean_control as mean_untreated,
+        relative_lift, relative_ci_lower, relative_ci_upper
     from naive
     inner join support using (arm)
 
@@ -48,7 +49,8 @@ estimates as (
     select
         outcome, arm, support.estimand, methods.method, position, reason,
         estimate, {{ uplift.interval('estimate', 'found.se') }},
-        {{ uplift.p_value('estimate / found.se + lean') }}, mean_untreated
+        {{ uplift.p_value('estimate / found.se + lean') }}, mean_untreated,
+        {{ uplift.relative_lift('estimate', 'found.se', 'mean_untreated', 'untreated_variance', 'untreated_covariance') }}
     from naive
     inner join support using (arm)
     cross join methods
@@ -58,6 +60,21 @@ estimates as (
             naive.outcome_id = found.outcome_id and naive.arm_id = found.arm_id and methods.method = found.method
             and found.estimand = {{ 'support.estimand' if varies else "'ate'" }} and is_supported
     where methods.method != 'matching' or support.estimand = 'att'
+
+    union all
+
+    -- With the same probabilities for all, ipw is the plain difference.
+    select
+        outcome, arm, 'late', names.method, position, late.reason,
+        late.late, late_se, late.ci_lower, late.ci_upper, late.p_value, null, null, null, null
+    from naive
+    inner join support using (arm)
+    inner join {{ ref('uplift', 'int_uplift__late') }} as late using (outcome_id, arm_id)
+    inner join (
+        select method, position, method as same_as from methods
+        {{ "union all select 'naive', 0, 'ipw'" if not varies }}
+    ) as names on late.method = same_as
+    where support.estimand = 'ate' and is_supported
 )
 
 select
@@ -73,9 +90,13 @@ select
     estimates.ci_upper,
     estimates.p_value,
     mean_untreated,
-    1 - estimates.se / naive.se as narrower_than_naive,
+    case when estimand != 'late' then 1 - estimates.se / naive.se end as narrower_than_naive,
     method = headline as is_headline,
-    reason
+    reason,
+    estimates.relative_lift,
+    estimates.relative_ci_lower,
+    estimates.relative_ci_upper,
+    goal
 from estimates
 inner join naive using (outcome, arm)
-order by outcome_id, arm_id, estimand != 'ate', estimand desc, position
+order by outcome_id, arm_id, estimand != 'ate', estimand = 'late', estimand desc, position

@@ -45,7 +45,10 @@ select
     mean_control,
     uplift,
     {{ uplift.interval('uplift') }},
-    {{ uplift.p_value('uplift / differences.se + lean') }} as p_value
+    {{ uplift.p_value('uplift / differences.se + lean') }} as p_value,
+    {{ uplift.relative_lift('uplift', 'differences.se', 'mean_control', 'control_variance', 'control_covariance') }},
+    case when goal_sign > 0 then 'increase' else 'decrease' end as goal,
+    is_binary
 from comparisons
 inner join differences using (outcome_id, arm_id)
 order by outcome_id, arm_id

@@ -20,7 +20,7 @@ headlines as (
     from {{ ref('uplift', 'uplift__effects') }} as effects
     inner join {{ ref('uplift', 'int_uplift__comparisons') }} using (outcome, arm)
     inner join spreads using (outcome_id)
-    where is_headline and estimate is not null and '{{ uplift.study().design }}' = 'observational'
+    where is_headline and estimand != 'late' and estimate is not null and '{{ uplift.study().design }}' = 'observational'
 ),
 
 -- A number's risk ratio is approximated from its standardised difference.

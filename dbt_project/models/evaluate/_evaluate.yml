@@ -195,6 +195,10 @@ models:
         description: For no_evidence, the Qini that this test set would detect four times in five.
       - name: message
         description: The verdict in words.
+      - name: rows_needed
+        description: >-
+          About how many rows a study needs to show, four times in five, that targeting helps, if units differ as
+          much as they seem to.
 
   - name: int_uplift__cell_sums
     description: "One row per ranking, cell, side and pool of clusters: the sums that intervals need."

@@ -1,4 +1,6 @@
 -- A one-sided test at 5% of the champion's Qini, on rows that its models never saw.
+{% set study = uplift.study() %}
+
 with
 
 qinis as (
@@ -14,10 +16,8 @@ qinis as (
     where metric = 'qini' and learner_id = 0
 ),
 
--- Holm's correction: the smallest of m p-values counts m times, the next m - 1 times, and so on.
 adjusted as (
-    select outcome_id, arm_id, least(max(p_value * n_as_large) over (order by p_value), 1) as p_adjusted
-    from (select *, count(*) over (order by p_value desc) as n_as_large from qinis where p_value is not null) as counted
+    select outcome_id, arm_id, p_adjusted, count(*) over () as n_tests from ({{ uplift.holm('qinis') }}) as corrected
 ),
 
 totals as (
@@ -57,7 +57,11 @@ judged as (
         *,
         coalesce(p_adjusted < 0.05, false) as helps,
         -- 80% power. A constant score has no error of its own, so any ranking's stands in.
-        2.486 * coalesce(se, mean_g_se / sqrt(12)) as detectable
+        2.486 * coalesce(se, mean_g_se / sqrt(12)) as detectable,
+        case when qini is not null then cast(ceil(
+            n_units * {{ uplift.information('2.7e0 + 0.41e0 * ln(coalesce(n_tests, 1))') }}
+            / {{ uplift.information('greatest(coalesce(qini / se, 0), 0.5e0)') }}
+        ) as bigint) end as rows_needed
     from {{ ref('uplift', 'int_uplift__rankers') }}
     left join qinis using (outcome_id, arm_id)
     left join adjusted using (outcome_id, arm_id)
@@ -92,10 +96,12 @@ select
             then 'No evidence that targeting helps: the model beat picking at random, but by no more than chance '
             || 'gives when this many outcomes and arms are tested.' || coalesce(sentences, '')
         else 'No evidence that targeting helps: in the test set, the model did not clearly beat picking at random.'
-            || case when detectable is null then '' else
-                ' This test set could detect a Qini of ' || {{ uplift.figure('detectable') }} || ', or a gap in uplift of about '
-                || {{ uplift.figure('8 * detectable') }} || ' between the better and the worse half; a smaller one may exist.'
-            end || coalesce(sentences, '')
-    end as message
+            || printf(case
+                when qini > se / 2 then ' If customers differ as much as they seem to, a study of about %,d rows would show it.'
+                else ' There may be no difference to find; if there is, it would take at least %,d rows.'
+            end, cast(round(rows_needed / power(10, floor(log10(rows_needed)) - 1)) * power(10, floor(log10(rows_needed)) - 1) as bigint))
+            || coalesce(sentences, '')
+    end as message,
+    rows_needed
 from judged
-order by outcome_id != {{ uplift.study().money.outcome_id }}, outcome_id, arm_id
+order by outcome_id != {{ study.money.outcome_id }}, outcome_id, arm_id

@@ -8,7 +8,7 @@ headline as (
     select effects.*, n_units
     from {{ ref('uplift', 'uplift__effects') }} as effects
     inner join {{ ref('uplift', 'int_uplift__comparisons') }} using (outcome, arm)
-    where is_headline and outcome_id = {{ study.money.outcome_id }}
+    where is_headline and estimand != 'late' and outcome_id = {{ study.money.outcome_id }}
     order by estimate is null, arm_id, estimand != 'ate', estimand desc
     limit 1
 )

@@ -105,3 +105,9 @@ models:
 
   - name: int_uplift__new_offers
     description: One row per new unit, with what each arm is expected to gain and cost.
+
+  - name: int_uplift__new_guarded
+    description: One row per decision and open arm of a new list with a budget, if the study has guardrails.
+
+  - name: int_uplift__new_harm_price
+    description: "One row: the price of excess harm at which a new list with a budget keeps to the guardrails."

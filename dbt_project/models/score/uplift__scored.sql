@@ -1,4 +1,5 @@
 {% set study = uplift.study('stg_uplift__new_study') %}
+{% set prices = [ref('uplift', 'int_uplift__list_harm_price'), ref('uplift', 'int_uplift__new_harm_price')] %}
 {% set more %}
     {% for arm in uplift.fetch(ref('uplift', 'int_uplift__arms'), 'arm_id, arm', 'where arm_id > 0 order by arm_id') %}
         uplift_{{ arm.arm_id }} as {{ uplift.quote('uplift_' ~ arm.arm) }},
@@ -12,6 +13,7 @@
     ref('uplift', 'int_uplift__new_offers'),
     study,
     uplift.literal(study.audience.salt),
+    prices[1] if study.money.is_limited else prices[0],
     more,
     ref('uplift', 'stg_uplift__new_date_shifts'),
 ) }}

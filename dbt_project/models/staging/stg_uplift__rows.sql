@@ -5,7 +5,7 @@
 {% for outcome in study.outcomes if not outcome.positive %}
     {% do numbers.append([outcome.column, 'name the value that counts, as in {column: ..., positive: ...}']) %}
 {% endfor %}
-{% for name in study.baselines + [study.treatment.assignment_probability, study.weight] if name %}
+{% for name in study.baselines + [study.treatment.assignment_probability, study.treatment.received, study.weight] if name %}
     {% do numbers.append([name, '']) %}
 {% endfor %}
 
@@ -20,6 +20,8 @@ named as (
         lower({{ uplift.name_of(study.test_split.column, kinds, study) }}) as split_text,
         {{ uplift.number_of(study.treatment.assignment_probability, kinds) }} as logged_probability,
         {{ uplift.number_of(study.weight, kinds) if study.weight else '1e0' }} as weight,
+        -- A control's cell is often blank, and a count of opens is a yes.
+        cast(coalesce({{ uplift.number_of(study.treatment.received, kinds) }}, 0) > 0 as double) as received,
         {% for outcome in study.outcomes %}
             {% if outcome.positive %}
                 cast(
@@ -56,6 +58,7 @@ select
         {% for column in columns %}{{ prefix }}{{ loop.index0 }}, {% endfor %}
     {% endfor %}
     logged_probability,
+    received,
     weight,
     stratum,
     stray,

@@ -16,6 +16,29 @@ from upliftdb.study.file import parse_source, read_study
 from upliftdb.study.schema import Study
 
 
+def plan(options: argparse.Namespace) -> None:
+    from upliftdb import planning
+
+    given = {k: v for k, v in vars(options).items() if k not in ("command", "dbt_arguments")}
+    terminal.print_plan(planning.plan(**given).iloc[0].to_dict())
+
+
+def assign(options: argparse.Namespace) -> None:
+    from upliftdb import assigning
+
+    arms = options.arms
+    if options.shares:
+        try:
+            arms = dict(zip(arms, (float(s.rstrip("%")) for s in options.shares), strict=True))
+        except ValueError:
+            raise StudyError("--shares needs a number for each of --arms, as in 0.2,0.8.") from None
+    choices = {n: getattr(options, n) for n in ("unit_id", "strata", "cluster", "outcomes", "salt")}
+    rows = assigning.assign(parse_source(_place(options)), options.to, arms=arms, **choices)
+    terminal.print_assigned(
+        rows.arm.value_counts().to_dict(), rows.salt[0], options.to, options.outcomes
+    )
+
+
 def init(options: argparse.Namespace) -> None:
     from upliftdb.study.drafting import draft
 

@@ -52,6 +52,73 @@ def _act(words: list[str]) -> int:
     return int(getattr(actions, options.command)(options) or 0)
 
 
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
+def _add_plan(plan: argparse.ArgumentParser) -> None:
+    plan.add_argument(
+        "study",
+        nargs="?",
+        type=Path,
+        metavar="STUDY.yml",
+        help="a past study, to take the figures from",
+    )
+    plan.add_argument(
+        "--lift", help="the smallest that matters: 10%% of the baseline, or an amount such as 0.005"
+    )
+    plan.add_argument("--rows", type=int, help="instead of --lift: the rows that you have")
+    plan.add_argument("--baseline", help="the control's rate, such as 0.05, or its mean")
+    plan.add_argument(
+        "--sd", type=float, help="the standard deviation, unless the outcome is yes or no"
+    )
+    plan.add_argument("--outcome", help="which of the past study's outcomes")
+    plan.add_argument("--arms", type=int, default=1, help="treated arms, besides the control (1)")
+    plan.add_argument(
+        "--control-share", metavar="SHARE", help="the control's share of the rows (as any arm's)"
+    )
+    plan.add_argument(
+        "--cluster-size", type=float, metavar="ROWS", help="if clusters are assigned whole"
+    )
+    plan.add_argument("--icc", type=float, help="the correlation of outcomes within a cluster")
+    plan.add_argument("--power", default=0.8, help="the chance of detecting the lift (0.8)")
+    plan.add_argument("--alpha", default=0.05, help="the chance of any false alarm (0.05)")
+
+
+def _add_assign(assign: argparse.ArgumentParser) -> None:
+    assign.add_argument("file", metavar="FILE")
+    assign.add_argument(
+        "--to",
+        type=Path,
+        required=True,
+        metavar="FILE",
+        help=".csv or .parquet; the study goes beside it",
+    )
+    assign.add_argument(
+        "--arms",
+        type=_names,
+        default=["control", "treated"],
+        metavar="A,B",
+        help="the control first (control,treated)",
+    )
+    assign.add_argument(
+        "--shares", type=_names, metavar="A,B", help="each arm's, as in 0.2,0.8 (equal)"
+    )
+    assign.add_argument("--unit-id", metavar="COLUMN", help="identifies a customer (guessed)")
+    assign.add_argument(
+        "--strata", type=_names, default=[], metavar="A,B", help="columns to balance the arms on"
+    )
+    assign.add_argument("--cluster", metavar="COLUMN", help="rows that share it get the same arm")
+    assign.add_argument(
+        "--outcomes",
+        type=_names,
+        default=["outcome"],
+        metavar="A,B",
+        help="the columns that you will add",
+    )
+    assign.add_argument("--salt", help="repeat an earlier assignment")
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="uplift", description="Did a campaign work, for whom, and whom to treat next."
@@ -68,12 +135,17 @@ def _parser() -> argparse.ArgumentParser:
     reading.add_argument("--encoding", help="the encoding of a text file")
     reading.add_argument(
         "--columns",
-        type=lambda names: [name.strip() for name in names.split(",")],
+        type=_names,
         metavar="A,B,C",
         help="the names of the columns of a file with no header",
     )
     reading.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark")
     reading.add_argument("--date-order", choices=["dmy", "mdy"], help="day or month first")
+
+    _add_plan(commands.add_parser("plan", parents=[out], help="size an experiment"))
+    _add_assign(
+        commands.add_parser("assign", parents=[reading], help="assign customers to arms at random")
+    )
 
     init = commands.add_parser("init", parents=[reading], help="print a draft study for a file")
     init.add_argument("file", metavar="FILE")

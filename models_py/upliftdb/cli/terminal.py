@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
+import shlex
 import sys
 import time
 from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
 
 from rich import box
 from rich.console import Console
@@ -14,6 +17,7 @@ from rich.table import Table
 from upliftdb.report.advice import advice, exclusions
 from upliftdb.report.formatting import interval, number
 from upliftdb.report.lists import drift_notes, kept_list_notes
+from upliftdb.report.plans import plan_sentences
 from upliftdb.results.reader import Results
 from upliftdb.scoring import Scored
 from upliftdb.study.schema import Study
@@ -87,6 +91,20 @@ def print_scored(scored: Scored, table_name: str | None = None) -> None:
     _print(scored.reading, table, *notes)
     places = " and ".join(filter(None, [scored.file.name and str(scored.file), table_name]))
     print(f"\nScores: {places}", *kept_list_notes(scored.kept_list), sep="\n")
+
+
+def print_plan(plan: dict[str, Any]) -> None:
+    _print(*plan_sentences(plan))
+
+
+def print_assigned(counts: dict[str, int], salt: str, file: Path, outcomes: list[str]) -> None:
+    rows = ([arm, f"{n:,}"] for arm, n in counts.items())
+    _print(
+        _table(f"Assigned with the salt {salt}", ["arm", "customers"], rows, labels=1),
+        f"Give each customer in {file} their arm. When the campaign is over, add to that file a column for "
+        f"{' and '.join(outcomes)}, with 0 for those who did nothing, and run:",
+    )
+    print(f"  uplift run {shlex.quote(str(file.with_suffix('.yml')))}")
 
 
 def _print(*parts: Table | str) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +13,6 @@ from upliftdb.deploy.formula import LEAF, Formula, Slope, Test
 from upliftdb.learners.boosting import REPEATABLE
 from upliftdb.learners.parallel import thread_count
 
-_MOST_PADDED_ROWS = 20_000
 _LEAVES = 16
 _TREES_A_STEP = 10
 # Leaves are counted in this share of the predictions' standard deviation.
@@ -29,15 +29,41 @@ class Examples:
     held_out: np.ndarray
 
     @classmethod
-    def padded(cls, v: np.ndarray, is_category: np.ndarray, weight: np.ndarray) -> Examples:
+    def padded(
+        cls, v: np.ndarray, is_category: np.ndarray, weight: np.ndarray, size: int
+    ) -> Examples:
         """Few rows would show too little of the model, so copies follow, with some values swapped."""
         rng, n = np.random.default_rng(0), len(v)
-        origin = np.arange(max(n, int(np.clip(4 * n, 4000, _MOST_PADDED_ROWS)))) % n
+        origin = np.arange(max(n, size)) % n
         rows = v[origin]
         for column in rows[n:].T:
-            swapped = rng.random(len(column)) < 0.3
+            swapped = rng.random(len(column)) < 0.5
             column[swapped] = rng.permutation(column)[swapped]
-        return cls(rows, is_category, weight[origin], origin % 5 == 4)
+        return cls(rows, is_category, weight[origin], origin % 8 == 4)
+
+
+def distil_all(
+    v: np.ndarray,
+    is_category: np.ndarray,
+    weight: np.ndarray,
+    predict: Callable[[np.ndarray], dict[str, np.ndarray]],
+    standard: Callable[[str, np.ndarray], tuple[float, int]],
+) -> dict[str, tuple[Formula, float]]:
+    """A formula for each of the predictions, held to its `standard`: a fidelity, and the most trees.
+
+    If one falls short of a high standard, all are fitted again on more examples.
+    """
+    for size in dict.fromkeys(
+        [max(len(v), n) for n in (min(max(4 * len(v), 4000), 16_000), 40_000)]
+    ):
+        examples, found, is_short = Examples.padded(v, is_category, weight, size), {}, False
+        for name, target in predict(examples.v).items():
+            enough, most_trees = standard(name, target)
+            found[name] = distil(examples, target, enough, most_trees)
+            is_short |= enough > 0.995 and found[name][1] < enough
+        if not is_short:
+            break
+    return found
 
 
 def distil(

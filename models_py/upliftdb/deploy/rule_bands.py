@@ -55,12 +55,14 @@ class Banded:
             sizes, levels = range(1, count // 2 + 1), range(1, count + 1)
             sets = [each for size in sizes for each in itertools.combinations(levels, size)]
         elif self.is_category:
-            # Each level alone, and those that respond least or most.
+            # Each level alone and, if they clearly differ, those that respond least or most.
+            total = rewards.sum(axis=1) - rewards.sum(axis=1).mean()
             rows = np.bincount(self.bands, minlength=self.width)[1:-1]
-            sums = np.bincount(self.bands, rewards.sum(axis=1), self.width)[1:-1]
-            order = tuple(1 + np.argsort(sums / rows, kind="stable"))
+            means = np.bincount(self.bands, total, self.width)[1:-1] / rows
+            order = tuple(1 + np.argsort(means, kind="stable"))
             sets = [(level,) for level in order]
-            sets += [min(order[:end], order[end:], key=len) for end in range(2, count - 1)]
+            if rows @ means**2 > total.var() * (count + 3 * np.sqrt(2 * count)):
+                sets += [min(order[:end], order[end:], key=len) for end in range(2, count - 1)]
         if not self.bands.all():
             sets += [(0,), *((0, *each) for each in sets)]
         return np.array([np.isin(np.arange(self.width), each) for each in sets], bool).reshape(

@@ -27,27 +27,31 @@ def is_frame(value: Any) -> bool:
     return hasattr(value, "__arrow_c_stream__") or hasattr(value, "collect_schema")
 
 
-def write_frame(frame: Any, study: Study, folder: Path) -> Path:
-    """Save the columns that the study uses. The others keep only their names, for messages."""
-    used = set(map(name_key, [*study.columns(), *study.sql_words()]))
+def write_frame(frame: Any, study: Study | None, folder: Path) -> Path:
+    """Save the columns that the study uses, or all. The others keep only their names, for messages."""
+    wanted = study and set(map(name_key, [*study.columns(), *study.sql_words()]))
+
+    def is_used(name: str) -> bool:
+        return wanted is None or name_key(name) in wanted
+
     if is_pandas_dataframe(frame):
         # A named index is data.
         frame = frame.reset_index(
             [n for n in frame.index.names if n is not None and n not in frame]
         )
         names = list(map(str, frame.columns))
-        kept = [name for name in names if name_key(name) in used]
+        kept = [name for name in names if is_used(name)]
         if repeated := [name for name, count in Counter(kept).items() if count > 1]:
             raise StudyError(f"The DataFrame has more than one column called '{repeated[0]}'.")
         table = pa.table({name: _to_arrow(frame.iloc[:, names.index(name)]) for name in kept})
     else:
         lazy = _wrapped(frame).lazy()
         names = lazy.collect_schema().names()
-        lazy = lazy.select(name for name in names if name_key(name) in used)
+        lazy = lazy.select(name for name in names if is_used(name))
         # Arrow has no such integer.
         wide = [name for name, kind in lazy.collect_schema().items() if kind == nw.Int128]
         table = lazy.with_columns(nw.col(n).cast(nw.String) for n in wide).collect().to_arrow()
-    unused = {name: pa.nulls(len(table)) for name in names if name_key(name) not in used}
+    unused = {name: pa.nulls(len(table)) for name in names if not is_used(name)}
     columns = dict(zip(table.column_names, table.columns, strict=True)) | unused
     pyarrow.parquet.write_table(pa.table(columns), folder / FILE)
     return folder / FILE

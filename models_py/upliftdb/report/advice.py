@@ -40,6 +40,10 @@ def advice(results: Results) -> list[str]:
         lines += _close_second(policy, policies)
         if any(row["policy"] == "targeted" for row in policies):
             lines.append("Choosing among the units is not expected to do better.")
+    lines += [
+        f"It worsens {row['outcome']} by {number(row['harm'])} for each treated unit."
+        for row in results.rows("from uplift__side_effects where is_clear")
+    ]
     lines += excluded
     moved = results.rows(
         "select sum(n)::bigint as n from uplift__list_summary where send_arm != best_arm"

@@ -22,6 +22,23 @@ _STEPS = {
         select study, run_id, status, best_arm, send_arm, count(*) as n,
             sum(expected_profit) as expected_profit, sum(expected_cost) as expected_cost
         from uplift__audience group by all;
+        create temp table outcomes as
+        select each ->> 'column' as outcome, each ->> 'goal' as goal
+        from (select unnest(json_extract(plan, '$.outcomes[*]')) as each from main__work.stg_uplift__study);
+        create temp table binary_outcomes as
+        select outcome, bool_and(try_cast(to_json(units) ->> outcome as double) in (0, 1)) as is_binary
+        from (from uplift__units limit 20000) as units, outcomes group by outcome;
+        create or replace table uplift__naive as
+        select naive.*, null::double as relative_lift, null::double as relative_ci_lower,
+            null::double as relative_ci_upper, goal, coalesce(is_binary, false) as is_binary
+        from uplift__naive as naive join outcomes using (outcome) join binary_outcomes using (outcome)
+        order by naive.rowid;
+        create or replace table uplift__effects as
+        select effects.*, null::double as relative_lift, null::double as relative_ci_lower,
+            null::double as relative_ci_upper, goal
+        from uplift__effects as effects join outcomes using (outcome) order by effects.rowid;
+        create or replace table uplift__verdict as
+        select *, p_value as p_adjusted, null::bigint as rows_needed from uplift__verdict;
         alter table main__work.stg_uplift__study rename to study;
         alter table main__work.stg_uplift__columns rename to column_types;
         alter table main__work.int_uplift__arms rename to arms;
@@ -55,7 +72,13 @@ _STEPS = {
             feature_id int, n bigint, p10 double, p50 double, p90 double, p99 double,
             highest double, latest double
         );
+        create table uplift__side_effects (
+            study text, run_id text, policy text, outcome text,
+            harm double, se double, ci_lower double, ci_upper double, is_clear boolean
+        );
         create table main__work.rules (rule_id int, arm_id int, rule text, encoded_rule text, words text);
+        create table main__work.allowed_harm (harm_price double);
+        create table main__work.harm_price (harm_price double);
         create table main__work.cut_off (price double, share_at_price double);
         create table main__work.gaps (
             gap_id int, arm_id int, feature_id int, low double, high double, level_key text,

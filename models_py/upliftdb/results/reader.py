@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,7 +12,9 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from upliftdb.engines.database import connect, quote
+from upliftdb.engines.workspace import temporary_folder
 from upliftdb.errors import StudyError, listing, suggestion
+from upliftdb.results.migrations import in_current_format
 from upliftdb.results.store import why_unreadable
 
 if TYPE_CHECKING:
@@ -63,10 +66,17 @@ class Results:
             return database.sql(sql, params=parameters).to_arrow_table().to_pylist()
 
     @contextlib.contextmanager
-    def kept_open(self) -> Iterator[Results]:
-        """These results on one connection: quicker, and of one run even if another is published."""
-        with self._open() as database:
-            yield Results(self.folder, database, self.kept_list)
+    def kept_open(self, upgraded: bool = False) -> Iterator[Results]:
+        """These results on one connection: quicker, and of one run even if another is published.
+
+        If `upgraded`, results in an earlier format are read through a copy in the current one.
+        """
+        with contextlib.ExitStack() as stack:
+            results = self
+            if upgraded and not self._connection:
+                scratch = stack.enter_context(temporary_folder(Path(tempfile.gettempdir())))
+                results = Results(in_current_format(self.database, scratch).parent)
+            yield Results(self.folder, stack.enter_context(results._open()), self.kept_list)
 
     def _open(self) -> contextlib.AbstractContextManager[duckdb.DuckDBPyConnection]:
         if self._connection:

@@ -36,6 +36,8 @@ MODEL_TABLES = {
     "incentive_corrections": "int_uplift__incentive_corrections",
     "policy": "int_uplift__recommendation",
     "rules": "int_uplift__rule_tree",
+    "allowed_harm": "int_uplift__harm_price",
+    "harm_price": "int_uplift__list_harm_price",
     "cut_off": "int_uplift__cut_off",
 }
 # Only the stored view uplift__scores reads these, so their names are no part of the format.

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from upliftdb.deploy.distilling import Examples, distil
+from upliftdb.deploy.distilling import distil_all
 from upliftdb.deploy.model import Deployed
 from upliftdb.learners.serialisation import to_json
 from upliftdb.steps.fitted import FittedStudy
 from upliftdb.steps.relations import numbers
 
-# These keep a one-arm study's SQL under 300 kB.
-MOST_TREES = {"effect": 250, "untreated": 80, "treated": 80, "odds": 60}
+# The fidelity that is enough, and the most trees. With an uplift's, they keep one arm's SQL under 300 kB.
+_STANDARDS = {"untreated": (0.98, 80), "treated": (0.98, 80), "odds": (0.995, 60)}
 
 
 def deploy(
@@ -32,15 +32,19 @@ def deploy(
         is_category[
             [c["feature_id"] for c in columns if c["is_category"] or c["code"] is not None]
         ] = True
-    examples = Examples.padded(v, is_category, numbers(rows, "weight"))
-    formulas = {}
-    for name, target in _targets(fitted, plan, _matrix(examples.v, columns)).items():
+
+    def predict(examples: np.ndarray) -> dict[str, np.ndarray]:
+        return _targets(fitted, plan, _matrix(examples, columns))
+
+    def standard(name: str, target: np.ndarray) -> tuple[float, int]:
+        kind, first, *_ = name.split("_")
+        return uplift_standard(target, noise[int(first)]) if kind == "effect" else _STANDARDS[kind]
+
+    found = distil_all(v, is_category, numbers(rows, "weight"), predict, standard)
+    formulas = {name: formula for name, (formula, _) in found.items()}
+    for name, (_, fidelity) in found.items():
         kind, *ids = name.split("_")
         outcome = None if kind == "odds" else int(ids[0])
-        enough = {"effect": faithful_enough(target, noise[outcome or 0]), "odds": 0.995}.get(
-            kind, 0.98
-        )
-        formulas[name], fidelity = distil(examples, target, enough, MOST_TREES[kind])
         yield {
             "part": "formula",
             "content": kind,
@@ -81,6 +85,7 @@ def _targets(fitted: FittedStudy, plan: dict[str, Any], x: np.ndarray) -> dict[s
     return targets
 
 
-def faithful_enough(uplift: np.ndarray, noise: float) -> float:
+def uplift_standard(uplift: np.ndarray, noise: float) -> tuple[float, int]:
     """The better the data pins an uplift down, the more of its variance is worth keeping."""
-    return 1 - float(np.clip(0.1 * np.sqrt(noise / max(uplift.var(), 1e-300)), 0.001, 0.015))
+    lost = float(np.clip(0.07 * np.sqrt(noise / max(uplift.var(), 1e-300)), 0.001, 0.015))
+    return 1 - lost, 300 if lost < 0.005 else 150

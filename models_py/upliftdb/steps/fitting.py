@@ -64,7 +64,8 @@ def fit(
 
     money, forest = plan["money"], Shape(**plan["forest"])
     settings = Settings(plan["learners"], plan["lightgbm"], forest, plan["seed"])
-    decisive = sorted({money["outcome_id"], money["incentive_outcome_id"]} - {None})
+    guarded = [guardrail["outcome_id"] for guardrail in plan["guardrails"]]
+    decisive = sorted({money["outcome_id"], money["incentive_outcome_id"], *guarded} - {None})
     fitted = FittedStudy(
         plan["learners"], decisive, plain, regressions, [], design, propensity, training.n_folds
     )

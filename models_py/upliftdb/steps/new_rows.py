@@ -24,7 +24,7 @@ _FREE: dict[str, Any] = {
         ["source", "score", "audience", "keep", "baselines", "checks", "matching", "test_split"],
         True,
     ),
-    "economics": {"budget"},
+    "economics": {"budget", "currency"},
 }
 
 

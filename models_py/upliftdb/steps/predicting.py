@@ -24,6 +24,7 @@ _DESIGN = [
     "weight",
     "probability",
     "stratum_id",
+    "received",
 ]
 _LINEAR = ["control", "treated", "scale", "weight_ate", "weight_att", "weight_atc"]
 

@@ -31,6 +31,8 @@ def plan(study: Study, run_id: str) -> dict[str, Any]:
             for name in outcomes + study.features + keep
         },
         "where_roles": where_roles(study),
+        "caps": _caps(study),
+        "guardrails": _guardrails(study),
         "rankers": _rankers(study),
         "amounts": _amounts(study),
         "money": {
@@ -53,7 +55,13 @@ def _readings(study: Study) -> dict[str, str]:
     """
     numbers = [outcome.column for outcome in study.outcomes if outcome.positive is None]
     numbers += filter(
-        None, [study.treatment.assignment_probability, study.value_column, study.weight]
+        None,
+        [
+            study.treatment.assignment_probability,
+            study.treatment.received,
+            study.value_column,
+            study.weight,
+        ],
     )
     readings = {
         "kept": [name for name in study.keep if name not in study.categorical],
@@ -62,6 +70,31 @@ def _readings(study: Study) -> dict[str, str]:
         "number": numbers + study.baselines,
     }
     return {name.lower(): reading for reading, names in readings.items() for name in names}
+
+
+def _caps(study: Study) -> list[dict[str, Any]]:
+    return [
+        {"outcome_id": at, "share": float(cap[:-1]) / 100}
+        if isinstance(cap, str)
+        else {"outcome_id": at, "amount": cap}
+        for at, outcome in enumerate(study.outcomes)
+        if (cap := outcome.cap) is not None
+    ]
+
+
+def _guardrails(study: Study) -> list[dict[str, Any]]:
+    """`harm_sign` turns an uplift into a harm, and `scale` makes several guardrails comparable."""
+    limits = [outcome.guardrail for outcome in study.outcomes if outcome.guardrail]
+    return [
+        {
+            "outcome_id": at,
+            "most": outcome.guardrail,
+            "harm_sign": 1 if outcome.goal == "decrease" else -1,
+            "scale": outcome.guardrail or min(limits, default=1),
+        }
+        for at, outcome in enumerate(study.outcomes)
+        if outcome.guardrail is not None
+    ]
 
 
 def _rankers(study: Study) -> list[dict[str, Any]]:

@@ -105,6 +105,8 @@ class Study(Section):
         for name in [*self.treatment.strata, *filter(None, [self.weight])]:
             if role := taken.get(name.casefold()):
                 raise ValueError(f"'{name}' is {role}, so it cannot be a stratum or the weight")
+        if received := self.treatment.received:
+            taken.setdefault(received.casefold(), "treatment.received")
         for name in self.features + self.baselines:
             if role := taken.get(name.casefold()):
                 raise ValueError(
@@ -153,6 +155,7 @@ class Study(Section):
             "weight": [self.weight],
             "treatment.strata": self.treatment.strata,
             "treatment.assignment_probability": [self.treatment.assignment_probability],
+            "treatment.received": [self.treatment.received],
             "test_split.column": [self.test_split and self.test_split.column],
             "keep": self.keep,
             "baselines": self.baselines,

@@ -64,6 +64,20 @@ def _amount_or_column(value: Any) -> Any:
     return value if is_name else _amount(value)
 
 
+def _amount_or_percentile(value: Any) -> Any:
+    if not (isinstance(value, str) and value.endswith("%")):
+        return _amount(str(value))
+    if not 50 <= _amount(value[:-1]) <= 100:
+        raise ValueError(f"{value} is the share of rows that stay as they are; try 99.9%")
+    return value
+
+
+def _most_harm(value: Any) -> Any:
+    if isinstance(value, str) and value.endswith("%"):
+        raise ValueError("write it in the outcome's own units: 0.004 is 0.4 percentage points")
+    return _amount(str(value))
+
+
 Amount = Annotated[float | dict[str, float], BeforeValidator(_amount)]
 Text = Annotated[str, BeforeValidator(_as_text), Field(min_length=1)]
 Texts = Annotated[list[Text], BeforeValidator(as_list), AfterValidator(distinct)]
@@ -122,6 +136,7 @@ class Treatment(Section):
     shares: dict[Text, Share] = {}
     assignment_probability: Text | None = None
     strata: Texts = []
+    received: Text | None = None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -136,6 +151,8 @@ class Outcome(Section):
     column: Text
     positive: Text | None = None
     goal: Literal["increase", "decrease"] = "increase"
+    cap: Annotated[float | str, BeforeValidator(_amount_or_percentile)] | None = None
+    guardrail: Annotated[float, BeforeValidator(_most_harm)] | None = None
 
 
 class TestSplit(Section):
@@ -167,6 +184,7 @@ class Economics(Section):
     contact_cost: Amount = 0.0
     incentive: Incentive | None = None
     budget: Annotated[float, Field(ge=0)] | None = None
+    currency: Annotated[Text, Field(max_length=12)] | None = None
 
 
 class Audience(Section):

@@ -23,6 +23,7 @@ select
         )) as b{{ loop.index0 }},
     {% endfor %}
     weight,
+    received,
     stratum_id,
     probability{{ uplift.matrix_columns() }}
 from {{ ref('uplift', 'int_uplift__encoded') }}

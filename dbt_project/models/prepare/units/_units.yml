@@ -73,3 +73,6 @@ models:
     description: >-
       One row: the share of units that come after each cut of sequential validation, or 0 for a cut that is
       not made. A study's own test_split is the last cut.
+
+  - name: int_uplift__caps
+    description: "One row per capped outcome: the amount."

@@ -1,5 +1,6 @@
 {{ config(materialized='view') }}
 {% set study = uplift.study() %}
+{% set caps, capped = ref('uplift', 'int_uplift__caps'), study.caps | map(attribute='outcome_id') | list %}
 
 with
 
@@ -27,9 +28,19 @@ select
     cluster,
     arm,
     arm_id as given_arm,
-    {% for prefix, columns in {'y': study.outcomes, 'f': study.features, 'k': study.keep, 'b': study.baselines}.items() %}
+    {% for outcome in study.outcomes %}
+        {% set y, cap = 'y' ~ loop.index0, '(select max(cap) from ' ~ caps ~ ' where outcome_id = ' ~ loop.index0 ~ ')' %}
+        {% if loop.index0 in capped %}
+            {{ y }} as uncapped_{{ y }},
+            case when {{ y }} > {{ cap }} then {{ cap }} else {{ y }} end as {{ y }},
+        {% else %}
+            {{ y }},
+        {% endif %}
+    {% endfor %}
+    {% for prefix, columns in {'f': study.features, 'k': study.keep, 'b': study.baselines}.items() %}
         {% for column in columns %}{{ prefix }}{{ loop.index0 }}, {% endfor %}
     {% endfor %}
+    received,
     unit_value,
     weight,
     probability,

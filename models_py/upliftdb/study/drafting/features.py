@@ -50,10 +50,21 @@ def choose_features(
         if reason:
             page.leave_out(column, reason)
             continue
-        page.add("features", column.name, "differs between the arms" if column in uneven else "")
-        has_few_words = column.is_mixed and column.n_levels <= 50
-        if has_few_words or (column.is_numeric and column.is_called(called.ID)):
-            page.add("categorical", column.name, "a guess: labels, though they look like numbers")
+        add_feature(page, column, "differs between the arms" if column in uneven else "")
+
+
+def add_feature(page: Page, column: Column, comment: str = "") -> None:
+    page.add("features", column.name, comment)
+    has_few_words = column.is_mixed and column.n_levels <= 50
+    if has_few_words or (column.is_numeric and column.is_called(called.ID)):
+        page.add("categorical", column.name, "a guess: labels, though they look like numbers")
+
+
+def is_identifying(column: Column) -> bool:
+    is_label = column.is_called(called.ID, called.PERSON) or not (
+        column.is_numeric or column.is_date
+    )
+    return is_label and column.n_levels > min(_MOST_LEVELS, len(column.codes) / 2)
 
 
 def _why_no_cause(
@@ -89,10 +100,7 @@ def _why_no_feature(column: Column, arms: Arms, outcomes: dict[Column, np.ndarra
     )
     if sounds_like_outcome(column) and not is_history:
         return "a guess: an outcome by its name; a feature only if it was known before treatment"
-    is_label = column.is_called(called.ID, called.PERSON) or not (
-        column.is_numeric or column.is_date
-    )
-    if is_label and column.n_levels > min(_MOST_LEVELS, len(column.codes) / 2):
+    if is_identifying(column):
         return "a guess: an id or free text, with too many values to learn from"
     if column.is_called(called.EARLIER):
         return None

@@ -56,9 +56,9 @@ class Page:
     def ask(self, question: str) -> None:
         self.add("questions", question)
 
-    def text(self) -> str:
+    def text(self, heading: str = "A draft. Check each guess, then: uplift run THIS_FILE") -> str:
         lines = [
-            "# A draft. Check each guess, then: uplift run THIS_FILE",
+            f"# {heading}",
             *(line for section in _ORDER for line in self._lines.get(section, [])),
             "# economics: {value: 10, contact_cost: 0.15}  # one outcome's worth, one contact's cost",
         ]
@@ -81,7 +81,7 @@ def _printable(text: str) -> str:
 def _yaml(value: object) -> str:
     """Plain words as they are; other text as JSON, which YAML reads too."""
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{key}: {_yaml(each)}" for key, each in value.items()) + "}"
+        return "{" + ", ".join(f"{_yaml(key)}: {_yaml(each)}" for key, each in value.items()) + "}"
     if isinstance(value, list):
         return f"[{', '.join(map(_yaml, value))}]"
     is_plain = isinstance(value, str) and re.fullmatch(

@@ -20,7 +20,7 @@ _CELLS_KEPT = 5_000_000
 _CELLS_READ = 40_000_000
 
 
-class _AnyHeader(Wanted):
+class AnyHeader(Wanted):
     def header_row(self, rows: Sequence[Sequence[str]]) -> int:
         """The wordiest row may be data, under a header that has a blank or a year for a name."""
         at = super().header_row(rows)
@@ -41,7 +41,7 @@ def _continues_table(
 
 def read_sample(source: Source) -> tuple[list[Column], bool]:
     """The columns, and whether they hold every row."""
-    table = open_source(source, _AnyHeader())
+    table = open_source(source, AnyHeader())
     Wanted().locate(table.schema.names, table.label)
     columns, n_read, is_finished = _sample(table, _CELLS_READ)
     # An export that is sorted by arm starts with one arm only.

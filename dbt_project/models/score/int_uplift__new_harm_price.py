@@ -1,0 +1,5 @@
+def model(dbt, session):
+    from upliftdb.steps import in_duckdb
+
+    options = dbt.ref("uplift", "int_uplift__new_guarded")
+    return in_duckdb("int_uplift__new_harm_price", session, options)
