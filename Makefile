@@ -57,7 +57,7 @@ docs: .venv/.dev
 	$(BIN)/python docs/generate_tables.py > docs/tables.md
 
 bench: .venv/.peers
-	$(foreach name,$(or $(BENCH),speed scale deployment experiments accuracy regret verdicts real_data honesty error_rates false_stops drafts),$(BIN)/python -m benchmarks.$(name) &&) true
+	$(foreach name,$(or $(BENCH),speed scale deployment experiments programme accuracy regret verdicts real_data honesty error_rates false_stops drafts),$(BIN)/python -m benchmarks.$(name) &&) true
 
 clean:
 	rm -rf .venv dbt_project/target dbt_project/logs

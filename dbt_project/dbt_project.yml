@@ -13,7 +13,9 @@ models:
     +materialized: table
     # For Spark; DuckDB ignores it.
     +file_format: parquet
-    staging: {+tags: [uplift_train]}
+    staging:
+      +tags: [uplift_train]
+      joins: {+tags: [uplift_joins]}
     prepare: {+tags: [uplift_train]}
     checks: {+tags: [uplift_train]}
     fit: {+tags: [uplift_train]}
@@ -22,5 +24,8 @@ models:
     explain: {+tags: [uplift_train]}
     decide: {+tags: [uplift_train]}
     deploy: {+tags: [uplift_train]}
+    monitor: {+tags: [uplift_train]}
     run: {+tags: [uplift_train]}
-    score: {+tags: [uplift_score]}
+    score:
+      +tags: [uplift_score]
+      joins: {+tags: [uplift_joins]}

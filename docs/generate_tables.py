@@ -7,7 +7,18 @@ from pathlib import Path
 import yaml
 
 MODELS = Path(__file__).parents[1] / "dbt_project/models"
-FOLDERS = ("prepare", "checks", "effects", "evaluate", "explain", "decide", "score", "run")
+FOLDERS = (
+    "prepare",
+    "checks",
+    "effects",
+    "evaluate",
+    "explain",
+    "decide",
+    "deploy",
+    "score",
+    "monitor",
+    "run",
+)
 INTRODUCTION = """# Tables
 
 <!-- Generated from the dbt YAML by `make docs`. -->

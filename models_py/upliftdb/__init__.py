@@ -9,12 +9,23 @@ from upliftdb.errors import StudyError
 if TYPE_CHECKING:
     from upliftdb.assigning import assign
     from upliftdb.exporting import sql
-    from upliftdb.planning import plan
+    from upliftdb.monitoring import evaluate
     from upliftdb.pipeline import run
+    from upliftdb.planning import plan
     from upliftdb.results.reader import Results
     from upliftdb.scoring import score
 
-__all__ = ["Results", "StudyError", "__version__", "assign", "plan", "run", "score", "sql"]
+__all__ = [
+    "Results",
+    "StudyError",
+    "__version__",
+    "assign",
+    "evaluate",
+    "plan",
+    "run",
+    "score",
+    "sql",
+]
 __version__ = "0.2.0.dev0"
 
 # Spinning OpenMP threads make a LightGBM fit a hundred times slower on busy cores. The setting
@@ -28,6 +39,7 @@ _MODULES = {
     "score": "scoring",
     "sql": "exporting",
     "plan": "planning",
+    "evaluate": "monitoring",
     "assign": "assigning",
 }
 

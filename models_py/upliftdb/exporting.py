@@ -66,7 +66,7 @@ def sql(
     spelled_out = json.loads(plan[0]["plan"])
     if spelled_out["money"]["is_new_budget"]:
         raise StudyError(
-            "The budget has changed. Run the study again, which works out its cut-off."
+            "The budget has changed, or the largest size. Run the study again, which works out its cut-off."
         )
     deployed: Deployed = from_json(model[0]["content"])
     reads = spelled_out["export"]

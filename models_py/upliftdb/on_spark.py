@@ -74,7 +74,15 @@ def score(study: Study, to: Path | None, out: Folder = None) -> tuple[scoring.Sc
 def _on_tables(study: Study, key: str = "source") -> Study:
     if not study.unit_id:
         raise StudyError("On Spark a study needs unit_id, since rows there have no order.")
-    return study.model_copy(update={key: engine.as_table(getattr(study, key))})
+    tables = {
+        key: engine.as_table(getattr(study, key)),
+        "join": [engine.as_table(each) for each in study.join],
+        "events": [
+            log.model_copy(update={"source": engine.as_table(log.source)}) for log in study.events
+        ],
+        "rounds": study.rounds and engine.as_table(study.rounds),
+    }
+    return study.model_copy(update=tables)
 
 
 def _download(spark: Any, models: list[Any], schema: str, file: Path) -> None:

@@ -42,15 +42,19 @@ def run(
     folder = output_folder(settings, out)
     if frame is None:
         _check_header(settings)
-    refuse_to_overwrite(folder, source_paths(settings.source) if frame is None else [])
+    files = [each for each in settings.side_sources() if each.path] + [settings.source] * (
+        frame is None
+    )
+    refuse_to_overwrite(folder, [path for each in files for path in source_paths(each)])
 
     with workspace(folder) as scratch:
         if frame is not None:
             settings.source.path = frames.write_frame(frame, settings, scratch)
             _check_header(settings)
+        frames.write_sides(settings, scratch)
         build = scratch / "build.duckdb"
         nodes, limit = _build(settings, build, progress)
-        _raise_failed_checks(build, nodes)
+        raise_failed_checks(build, nodes)
         dbt_runner.raise_failure(nodes)
         if progress:
             progress("publish")
@@ -88,9 +92,23 @@ def resolve(study: StudyLike) -> tuple[Study, Any]:
         return study, None
     if not isinstance(study, Mapping):
         return read_study(Path(study)), None
-    if frames.is_frame(study.get("source")):
-        return parse_study({**study, "source": frames.FILE}, Path.cwd()), study["source"]
-    return parse_study(study, Path.cwd()), None
+    found: dict[str, Any] = {}
+
+    def without_frames(value: Any) -> Any:
+        if frames.is_frame(value):
+            found[name := f"{len(found)}.{frames.FILE}"] = value
+            return name
+        if isinstance(value, Mapping):
+            return {key: without_frames(each) for key, each in value.items()}
+        return list(map(without_frames, value)) if isinstance(value, list) else value
+
+    frame = study["source"] if frames.is_frame(study.get("source")) else None
+    own = {} if frame is None else {"source": frames.FILE}
+    settings = parse_study(without_frames({**study, **own}), Path.cwd())
+    for source in settings.side_sources():
+        if isinstance(source.path, Path) and source.path.name in found:
+            source._frame = (lambda rows: lambda: rows)(found[source.path.name])
+    return settings, frame
 
 
 def source_paths(source: Source) -> list[Path]:
@@ -109,7 +127,9 @@ def output_folder(study: Study, out: str | os.PathLike[str] | None) -> Path:
 
 def _build(study: Study, build: Path, progress: Progress | None) -> tuple[list[Any], str]:
     """The result of each node, and the memory limit that served. Not every query can spill."""
-    sources = source_paths(study.source)
+    sources = [
+        p for each in (study.source, *study.side_sources()) if each.path for p in source_paths(each)
+    ]
     limits = (memory_limit(len(study.columns()), sources, times) for times in (1, 4))
     for limit in dict.fromkeys(limits):
         build.unlink(missing_ok=True)
@@ -124,10 +144,11 @@ def _check_header(study: Study) -> None:
     """Refuse a missing file or column before dbt takes its seconds to start."""
     wanted = Wanted.by(study)
     table = open_source(study.source, wanted)
-    wanted.locate(table.schema.names, table.label)
+    if not study.has_sides:
+        wanted.locate(table.schema.names, table.label)
 
 
-def _raise_failed_checks(build: Path, nodes: list[Any]) -> None:
+def raise_failed_checks(build: Path, nodes: list[Any]) -> None:
     """Faults in the input come first: they may have broken a model before uplift__checks."""
     built = {result.node.name for result in nodes if result.status == "success"}
     for table in (f"{store.WORK}.int_uplift__input_findings", "main.uplift__checks"):

@@ -67,6 +67,7 @@ def score(
     out: Folder = None,
     *,
     budget: float | None = None,
+    max_size: int | None = None,
     salt: str | None = None,
     as_of: date | str | None = None,
 ) -> Any:
@@ -78,7 +79,7 @@ def score(
     """
     frame = new_rows if frames.is_frame(new_rows) else None
     place = frames.FILE if frame is not None else new_rows
-    settings = for_scoring(study, place, budget=budget, salt=salt, as_of=as_of)
+    settings = for_scoring(study, place, budget=budget, max_size=max_size, salt=salt, as_of=as_of)
     file = checked_target(settings, to, out)
     results = stored_results(settings, out)
 
@@ -115,7 +116,12 @@ class Build:
 
 @contextlib.contextmanager
 def build_on_model(
-    results: Path, study: Study, selection: str, parent: Path, frame: Any = None
+    results: Path,
+    study: Study,
+    selection: str,
+    parent: Path,
+    frame: Any = None,
+    env: dict[str, str] | None = None,
 ) -> Iterator[Build]:
     """Build dbt models on a copy of the stored model, in a temporary folder in `parent`."""
     assert study.score
@@ -126,10 +132,20 @@ def build_on_model(
             _copy_model(results, build)
             if frame is not None:
                 study.score.path = frames.write_frame(frame, study, folder)
-            limit = memory_limit(len(study.features))
-            env = profile_variables(limit, len(study.features)) | {"UPLIFT_STREAMED": "1"}
-            if study.economics.budget is None and not study.cluster:
-                # Without a sort or a window, the rows pass through in small batches.
+            frames.write_sides(study, folder)
+            logs = [
+                path for each in study.side_sources() if each.path for path in source_paths(each)
+            ]
+            limit = memory_limit(len(study.features), logs)
+            env = (
+                profile_variables(limit, len(study.features))
+                | {"UPLIFT_STREAMED": "1"}
+                | (env or {})
+            )
+            if study.economics.budget is None and not (
+                study.cluster or logs or study.audience.max_size
+            ):
+                # Such a list joins nothing large, and its one sort can spill.
                 env["UPLIFT_MEMORY_LIMIT"] = limit = memory_limit(len(study.features), times=0.5)
             nodes = dbt_runner.build(selection, study, build, env=env)
             dbt_runner.raise_failure(nodes)
@@ -150,6 +166,7 @@ def for_scoring(
     new_rows: Any,
     *,
     budget: float | None = None,
+    max_size: int | None = None,
     salt: str | None = None,
     as_of: Any = None,
 ) -> Study:
@@ -160,6 +177,10 @@ def for_scoring(
     source = parse_source(place | ({"as_of": as_of} if as_of else {}))
     settings = resolve(study)[0].model_copy(deep=True, update={"score": source})
     settings.audience.salt = salt or settings.audience.salt
+    if max_size is not None:
+        if max_size < 1:
+            raise StudyError("--max-size must be 1 or more.")
+        settings.audience.max_size = max_size
     if budget is not None:
         if not 0 <= budget < 1e300 or not (
             settings.economics.contact_cost or settings.economics.incentive
@@ -178,7 +199,11 @@ def checked_target(study: Study, to: Folder, out: Folder) -> Path | None:
     is_published = file == results.with_name("audience.csv") or (
         file.parent == results.with_name("parquet") and file.name.startswith(PREFIX)
     )
-    sources = [place for place in (study.source, study.score) if place and place.path]
+    sources = [
+        place
+        for place in (study.source, study.score, *study.join, *(log.source for log in study.events))
+        if place and place.path
+    ]
     if is_published or any(file.is_relative_to(p) for each in sources for p in source_paths(each)):
         raise StudyError(
             f"--to would overwrite {file}, which is an input or a result. Choose another."

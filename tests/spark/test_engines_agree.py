@@ -1,5 +1,6 @@
 """The same studies on DuckDB and on a local Spark session. `make test-spark` runs these."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -15,19 +16,43 @@ from upliftdb.study.file import parse_study, read_settings
 
 # The run's own details, and the hold-back, whose salt comes from an engine's own hash.
 OWN = {"run_id", "salt", "send_arm", "assignment_probability"}
-NOT_COMPARED = {"uplift__runs", "uplift__timings"}
+NOT_COMPARED = {"uplift__runs", "uplift__timings", "uplift__list_summary"}
 
 
 def churn(folder):
     table = churn_table(3000)
     table = table.assign(wave=table["世帯"] % 3, stands_for=1 + table["世帯"] % 2)
-    table.to_parquet(folder / "rows.parquet")
+    rng, ids = np.random.default_rng(0), table["顧客ID"]
+    table = table.assign(
+        sent_at="2025-03-01 09:00+09:00", opened=(table["施策"] != "なし") & (table.risk < 0.6)
+    )
+    table.drop(columns="年齢").to_parquet(folder / "rows.parquet")
+    table[["顧客ID", "年齢"]].to_parquet(folder / "customers.parquet")
+    at = pd.Timestamp("2025-03-01 09:00") + pd.to_timedelta(
+        rng.integers(-40 * 4, 9 * 4, 9000) * 6, "h"
+    )
+    orders = pd.DataFrame(
+        {"顧客ID": rng.choice(ids, 9000), "at": at, "paid": rng.integers(0, 90, 9000)}
+    )
+    orders.to_parquet(folder / "orders.parquet")
+    before = {
+        "spend": {"sum": "paid", "days": 30, "where": "paid > 5"},
+        "recency": {"days_since": "last"},
+    }
+    after = {"returned": {"any": True, "days": 7}}
     settings = read_settings(write_churn(folder))
+    guarded = {"column": "returned", "goal": "decrease", "guardrail": 0.2}
     # Exploration's draws would take different sums from the budget.
     return settings | {
         "source": "rows.parquet",
+        "assigned_at": "sent_at",
+        "time_zone": "Asia/Tokyo",
+        "join": "customers.parquet",
+        "events": [{"source": "orders.parquet", "at": "at", "before": before, "after": after}],
+        "features": [*settings["features"], *before],
+        "outcomes": [settings["outcomes"][0], {"column": "購入金額", "cap": "99%"}, guarded],
         "audience": {},
-        "treatment": settings["treatment"] | {"strata": ["wave"]},
+        "treatment": settings["treatment"] | {"strata": ["wave"], "received": "opened"},
         "weight": "stands_for",
         "where": """ "国" = 'JP' and "a""b" > -2 and "経路" != '"NA"' -- it's "text" """,
         "economics": settings["economics"] | {"budget": 2000},
@@ -48,7 +73,11 @@ def confounded(folder):
 def comparable(table):
     table = table.replace({"status": {"held_back": "send"}})
     # Each engine has its own words for where the rows came from.
-    table = table[table.check_name != "source"] if "check_name" in table else table
+    table = (
+        table[~table.check_name.isin(["source", "join", "events"])]
+        if "check_name" in table
+        else table
+    )
     table = table.drop(columns=OWN & set(table)).dropna(axis=1, how="all")
     table = table.astype(dict.fromkeys(table.select_dtypes(["number", "bool"]), float))
     return table.loc[

@@ -12,12 +12,13 @@
         {{ 'where false' if not cells }}
     ),
 
-    -- Plain numbers are told apart cheaply; patterns run once for each other distinct value.
+    -- Plain numbers and dates are told apart cheaply; patterns run once for each other distinct value.
     quick as (
         select
             column_id,
             cell,
             case
+                when cell like '____-__-__%' then case when try_cast(cell as timestamp) is not null then 'date' end
                 when {{ uplift.plain_number('cell') }} is null then null
                 when cell in ('0', '1') then 'bit'
                 when instr(cell, '.') = 0 and instr(lower(cell), 'e') = 0
@@ -58,7 +59,7 @@
         column_id,
         n,
         cell,
-        plain_shape is not null as is_plain,
+        coalesce(plain_shape != 'date', false) as is_plain,
         case
             when plain_shape is not null then plain_shape
             when {{ uplift.is_missing('cell', study) }} then 'missing'

@@ -55,7 +55,7 @@
         {{ "replace(" ~ text ~ ", '|', '||')" if loop.length > 1 else text }}{{ " || '|' || " if not loop.last }}
     {%- else -%}
         cast(_uplift_row as string)
-    {%- endfor %} as unit_id,
+    {%- endfor %}{{ " || coalesce(' @ ' || _uplift_round, '')" if '_uplift_round' in kinds }} as unit_id,
     {{ uplift.name_of(study.cluster, kinds, study) }} as cluster,
     {% for name in study.treatment.strata -%}
         {{ uplift.literal((', ' if not loop.first else '') ~ name ~ ' = ') }}

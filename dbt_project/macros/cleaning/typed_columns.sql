@@ -32,6 +32,9 @@
                 as {{ uplift.quote('_uplift_odd_' ~ name | lower) }},
             {%- endif %}
             {%- endfor %}
+            {%- for name in ['_uplift_assigned', '_uplift_is_open', '_uplift_round'] if name in kinds %}
+            {{ name }},
+            {%- endfor %}
             _uplift_row,
             _uplift_line
         from texts

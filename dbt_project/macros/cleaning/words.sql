@@ -47,6 +47,7 @@
     case
         when lower(trim({{ text }})) in ('true', 'yes', 'on') then '1'
         when lower(trim({{ text }})) in ('false', 'no', 'off') then '0'
-        else {{ uplift.label_key(text) }}
+        -- A send list's CSV keeps a spreadsheet from running a label such as +10% by a leading apostrophe.
+        else {{ uplift.label_key(uplift.replace_all(text, "^'")) }}
     end
 {%- endmacro %}

@@ -83,3 +83,17 @@
     from sliced
     inner join earlier using ({{ keys | join(', ') }}, score_slice)
 {% endmacro %}
+
+
+{#- The rows of `relation` with their `place`, from 1: by `tier`, then by `score` descending, then by `tie`. -#}
+{% macro numbered(relation, tier, score, tie) %}
+    {%- if target.type == 'spark' %}
+    select *, cast(one_so_far + in_earlier_tiers as bigint) as place
+    from ({{ uplift.running_totals('(select *, 1 as one from ' ~ relation ~ ') as ones', [tier], score, ['one'], [tie]) }}) as totals
+    inner join (
+        select {{ tier }}, sum(count(*)) over (order by {{ tier }}) - count(*) as in_earlier_tiers from {{ relation }} group by {{ tier }}
+    ) as tiers using ({{ tier }})
+    {%- else %}
+    select *, row_number() over (order by {{ tier }}, {{ score }} desc, {{ tie }}) as place from {{ relation }}
+    {%- endif %}
+{% endmacro %}

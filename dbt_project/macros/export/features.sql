@@ -56,7 +56,10 @@
             ) as boolean), false) as is_eligible
         from step_{{ export.derive | length }}
     ),
-    {%- if dates and study.days_since_study is not number %}
+    {%- if dates and study.assigned_at %}
+
+    campaign_time as ({{ uplift.inlined(ref('uplift', 'int_uplift__campaign_time'), {'typical_day': 'double'}) }}),
+    {%- elif dates and not export.days_moved %}
 
     study_dates as ({{ spans }}),
 
@@ -120,7 +123,7 @@
         ) as known
     {%- endset -%}
     {%- set rows = [] -%}
-    {%- for row in uplift.fetch(known, rest='order by all', exists=spellings) %}{% do rows.append(row | list) %}{% endfor -%}
+    {%- for row in uplift.fetch(known, rest='order by all') %}{% do rows.append(row | list) %}{% endfor -%}
     study_levels as (
         select feature_id, lower(spelling) as spelling, min(level_key) as level_key, min(code) as code
         from ({{ uplift.plain_rows({'feature_id': 'int', 'spelling': 'string', 'level_key': 'string', 'code': 'int'}, rows) }}) as known

@@ -10,7 +10,12 @@
 
     shown as (
         select
-            *,
+            unit_id, cluster, best_id, send_id, shown_id, status, assignment_probability, expected_profit, expected_cost,
+            goal_sign, salt, {{ uplift.each_arm('uplift_#', arms) }},
+            {%- for name in study.keep %} k{{ loop.index0 }},{% endfor %}
+            -- Those who were chosen come first, and then the others who may be treated, each by their gain.
+            case when best_id > 0 then 0 when status in ('ineligible', 'outside_study') then 2 else 1 end as tier,
+            {{ uplift.of_arm('shown_id', 'gain_#', arms) }} as gain,
             untreated_{{ main }} as mu_control,
             {{ uplift.of_arm('shown_id', 'uplift_#', arms) }} as uplift
             {%- for at in [1, 2, 3] %},
@@ -18,6 +23,10 @@
             {{ uplift.of_arm('best_id', 'reason_#_%d_value' % at, arms) }} as value_{{ at }}
             {%- endfor %}
         from listed
+    ),
+
+    ranked as (
+        {{ uplift.numbered('shown', 'tier', 'gain', 'unit_id') }}
     ),
 
     quadrants as (
@@ -58,8 +67,12 @@
                 else {{ uplift.as_text('value_' ~ at, 'number') }}
             end
         end as reason_{{ at }}
+        {%- endfor %},
+        case when tier < 2 then place end as rank
+        {%- for name in study.keep %},
+        k{{ loop.index0 }} as {{ uplift.quote(study.list_names[name]) }}
         {%- endfor %}
-    from shown
+    from ranked
     left join quadrants on shown_id = quadrant_arm
     {%- for at in [1, 2, 3] %}
     left join names as name_{{ at }} on feature_{{ at }} = name_{{ at }}.feature_id

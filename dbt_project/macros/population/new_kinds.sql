@@ -1,7 +1,7 @@
 {#- The rule that keeps kinds of unit that the study never held off a list of new rows. -#}
 
 {#- The rows of int_uplift__ranges; a model from 0.1.0 has none. A new week or campaign is a new stratum,
-    not a new kind of customer. -#}
+    not a new kind of customer, and a window on all of a log's history grows as time passes. -#}
 {% macro stored_ranges(study) %}
     {%- set ranges = [] -%}
     {%- for row in uplift.fetch(
@@ -9,7 +9,7 @@
         'feature_id, n, has_missing, has_one_level, '
         ~ uplift.as_strings(['lowest', 'highest', 'near_low', 'near_high', 'far_low', 'far_high']),
         'order by feature_id'
-    ) if study.features[row.feature_id | int] not in study.treatment.strata -%}
+    ) if study.features[row.feature_id | int] not in study.treatment.strata + (study.growing or []) -%}
         {%- do ranges.append(row) -%}
     {%- endfor -%}
     {{ return(ranges) }}

@@ -6,7 +6,7 @@
     {%- endfor -%}
     {{ return({
         'name': '', 'run_id': '', 'seed': 0, 'design': 'randomized', 'categories': 'native',
-        'source': {'null_values': []}, 'readings': {}, 'derive': {}, 'output_names': {},
+        'source': {'null_values': []}, 'readings': {}, 'derive': {}, 'output_names': {}, 'list_names': {},
         'treatment': {'column': 'arm', 'control': '', 'arms': [], 'shares': {}, 'strata': []},
         'outcomes': [{'column': 'y'}], 'test_split': {'share': 0.3}, 'checks': {'allow': []},
         'unit_id': [], 'features': [], 'categorical': [], 'keep': [], 'baselines': [],
@@ -17,24 +17,31 @@
 {% endmacro %}
 
 
-{#- The rows of a small table, for writing SQL; none while the table does not exist. For a query,
-    `exists` names a table that it reads. -#}
-{% macro fetch(relation, columns='*', rest='', exists=none) %}
-    {%- if not execute or model.resource_type == 'unit_test' or load_relation(exists or relation) is none -%}
+{#- The rows of a small table, for writing SQL; none while the table does not exist. `relation` may be
+    a subquery, as text. -#}
+{% macro fetch(relation, columns='*', rest='') %}
+    {%- if not execute or model.resource_type == 'unit_test' or not uplift.exists(relation) -%}
         {{ return([]) }}
     {%- endif -%}
     {{ return(run_query('select ' ~ columns ~ ' from ' ~ relation ~ ' ' ~ rest).rows) }}
 {% endmacro %}
 
 
-{#- Each column's kind (whole, number, truth, date or text), by its name, in lower case unless `keep_case`. -#}
-{% macro column_kinds(relation, keep_case=false) %}
+{% macro exists(relation) %}
+    {{ return(execute and (relation is string or load_relation(relation) is not none)) }}
+{% endmacro %}
+
+
+{#- Each column's kind (whole, number, truth, date or text), by its name, in lower case unless `keep_case`.
+    With `zones`, a time that has a zone is an instant. -#}
+{% macro column_kinds(relation, keep_case=false, zones=false) %}
     {%- set kinds = {} -%}
     {%- set patterns = {
         'whole': 'u?(tiny|small|big|huge)?int(eger)?$', 'number': 'double|float|real|decimal',
+        'instant': ('timestamp$' if target.type == 'spark' else 'timestamp with') if zones else '$^',
         'truth': 'bool', 'date': 'date|timestamp', 'text': '',
     } -%}
-    {%- if execute and load_relation(relation) is not none -%}
+    {%- if uplift.exists(relation) -%}
         {%- for row in run_query('describe select * from ' ~ relation).rows -%}
             {%- for kind, pattern in patterns.items() if modules.re.match(pattern, row[1] | lower) -%}
                 {%- do kinds.setdefault(row[0] if keep_case else row[0] | lower, kind) -%}

@@ -61,3 +61,6 @@ models:
 
   - name: int_uplift__warnings
     description: One row per warning, those about outcomes included. The run goes on.
+
+  - name: int_uplift__log_findings
+    description: One row per fault in the log of assignments that stops a run.

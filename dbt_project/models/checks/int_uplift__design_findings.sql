@@ -63,7 +63,7 @@ having count(*) > 0
 
 union all
 
--- Weighted by 1 / probability, each arm's rows should add up to all the rows.
+-- Weighted by 1 / probability, each arm's rows should add up to all the rows that could have got it.
 select 'probabilities', arm, printf(
     {{ uplift.literal("By treatment.assignment_probability, the rows of arm '%s' stand for %,.0f units, but the study "
         ~ 'has %,d. Log the probability of the arm that each row got, and use `where` to keep the units that could '
@@ -71,10 +71,27 @@ select 'probabilities', arm, printf(
     arm, n_implied, cast(round(population) as bigint)
 )
 from arms
-cross join (select max(population) as population from {{ ref('uplift', 'int_uplift__comparisons') }}) as whole
+inner join (
+    select arms.arm_id, sum(weight) as population
+    from {{ ref('uplift', 'int_uplift__units') }}
+    inner join arms on open_arms is null or floor(open_arms / power(2, arms.arm_id)) % 2 = 1
+    where {{ 'true' if study.treatment.assignment_probability else 'false' }}
+    group by arms.arm_id
+) as could_get using (arm_id)
 where
     abs(n_implied - population)
     > 0.05 * population + 4 * sqrt(n_implied_squares{{ ' * n / nullif(n_groups, 0)' if study.cluster }})
+
+union all
+
+select 'leakage', late_feature, printf(
+    {{ uplift.literal("Column '%s' is later than assigned_at in %,d rows, the first in row %d, so it was not known at assignment. "
+        ~ 'Remove the features that use it, or build them from an event log with a window under `before`.') }},
+    late_feature, count(*), min(line)
+)
+from {{ ref('uplift', 'int_uplift__accounted_rows') }}
+where reason = 'used' and late_feature is not null
+group by late_feature
 
 union all
 

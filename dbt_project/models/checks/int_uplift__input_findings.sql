@@ -14,6 +14,16 @@ wanted as (
     where reason = 'used' or (stray is not null and arm is not null and (reason = 'no outcome' or is_selected is null))
 )
 
+select check_name, subject, message
+from {{ uplift.found_in_sides(ref('uplift', 'stg_uplift__side_findings'), study) }}
+where stops
+
+union all
+
+select * from {{ ref('uplift', 'int_uplift__log_findings') }}
+
+union all
+
 {{ uplift.row_findings('wanted', ref('uplift', 'stg_uplift__columns'), ref('uplift', 'stg_uplift__codes'), study) }}
 
 union all
@@ -23,6 +33,8 @@ union all
 union all
 
 select * from {{ ref('uplift', 'int_uplift__arm_findings') }}
+-- Where no window has closed, every arm is empty for that reason.
+where (select count(*) from {{ ref('uplift', 'int_uplift__log_findings') }}) = 0
 
 union all
 
@@ -71,7 +83,7 @@ select 'propensity', 'treatment.assignment_probability', printf(
 )
 from wanted
 where
-    not coalesce(logged_probability > 0 and logged_probability < 1, false)
+    not coalesce(logged_probability > 0 and logged_probability < 1, {{ 'not is_later_round' if study.rounds else 'false' }})
     and {{ 'true' if study.treatment.assignment_probability else 'false' }}
 having count(*) > 0
 

@@ -16,7 +16,7 @@ assigned as (
         {{ uplift.stack('loss_id', {'is_lost': is_lost}) }}
     from {{ ref('uplift', 'int_uplift__labelled_rows') }}
     where
-        arm_id is not null and weight > 0
+        arm_id is not null and weight > 0 and left_out_because is null
         {% if study.treatment.assignment_probability %}
             and logged_probability > 0 and logged_probability < 1
         {% endif %}

@@ -16,4 +16,5 @@ inner join {{ ref('uplift', 'int_uplift__arms') }} as arms on matrix.given_arm =
 cross join allowance
 where
     draw * n * (n_treated_arms + 1) < n_rows
+    and open_arms is null
     and (select count(*) from {{ ref('uplift', 'int_uplift__input_findings') }}) = 0

@@ -37,6 +37,17 @@ having sum(n) > 0
 
 union all
 
+select 'assignments', reason, printf(case reason
+    when 'logged again' then '%,d rows log a unit again. Its first assignment counts.'
+    when 'in several arms' then '%,d rows are of units that are logged in more than one arm, and are left out.'
+    else '%,d units are left out because their window after assignment runs past the end of its event log.'
+end, cast(sum(n) as bigint))
+from {{ ref('uplift', 'uplift__row_counts') }}
+where reason in ('logged again', 'in several arms', 'window not closed')
+group by reason
+
+union all
+
 select 'overlap', arm || ', ' || estimand, printf('Poor overlap: the %s of %s %s.', upper(estimand), arm, case
     when not is_supported then 'is withheld, because ' || reason
     else printf(

@@ -85,6 +85,10 @@ findings as (
     select 'source', 'study', 'pass', message
     from ({{ uplift.reading(ref('uplift', 'stg_uplift__source'), ref('uplift', 'stg_uplift__columns')) }}) as reading
     union all
+    select check_name, subject, 'pass', message
+    from {{ uplift.found_in_sides(ref('uplift', 'stg_uplift__side_findings'), study) }}
+    where not stops
+    union all
     -- Statistics of unreadable input mean nothing.
     select * from (select * from statistical union all select * from passes) as judged
     where (select count(*) from faults) = 0

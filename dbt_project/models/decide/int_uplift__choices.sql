@@ -25,7 +25,7 @@ budgets as (
         step,
         {{ uplift.allowance(study) }} * case when step = 0 then 1 else sum(weight) / sum(sum(weight)) over () end
             as budget
-    from (select step, weight from {{ ref('uplift', 'int_uplift__units') }} union all select 0, 0) as units
+    from (select step, weight from {{ ref('uplift', 'int_uplift__units') }} where is_typical union all select 0, 0) as units
     group by step
 ),
 

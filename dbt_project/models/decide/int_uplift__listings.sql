@@ -4,9 +4,10 @@
 
 select {{ columns }}, false as is_test, 0 as step, list_score as score_0
 from {{ ref('uplift', 'int_uplift__dr_scores') }}
+where is_typical
 
 union all
 
 select {{ columns }}, is_test, step, score_0
 from {{ ref('uplift', 'int_uplift__dr_scores') }}
-where is_test
+where is_test and is_typical

@@ -3,7 +3,7 @@ with
 steps as (
     select step, sum(sum(weight)) over () / sum(weight) as stands_for, step = max(step) over () as is_last
     from {{ ref('uplift', 'int_uplift__units') }}
-    where is_test
+    where is_test and is_typical
     group by step
 )
 

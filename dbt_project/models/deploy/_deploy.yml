@@ -1,6 +1,7 @@
 models:
   - name: uplift__audience
     description: "One row per unit: the recommended policy applied to the study's own units."
+    config: {meta: {other_columns: "A column that the study keeps."}}
     data_tests:
       - uplift.unique_key: {name: uplift_audience_key, arguments: {key: [unit_id]}}
     columns:
@@ -21,6 +22,7 @@ models:
       - {name: reason_1, description: "{{ doc('uplift_reason_1') }}"}
       - {name: reason_2, description: "{{ doc('uplift_reason_2') }}"}
       - {name: reason_3, description: "{{ doc('uplift_reason_3') }}"}
+      - {name: rank, description: "{{ doc('uplift_rank') }}"}
 
   - name: uplift__list_summary
     description: One row per status, best arm and sent arm of uplift__audience.

@@ -14,6 +14,8 @@ headlines as (
     from {{ ref('uplift', 'uplift__effects') }}
     inner join comparisons using (outcome, arm)
     where is_headline and estimand = 'ate' and estimate is not null
+        -- Arms that were offered to different customers cannot be compared.
+        and (select count(open_arms) from {{ ref('uplift', 'int_uplift__stratum_designs') }}) = 0
 ),
 
 pairs as (

@@ -15,5 +15,6 @@
 -- depends_on: {{ ref('uplift', 'int_uplift__rule_tree') }}
 -- depends_on: {{ ref('uplift', 'int_uplift__cut_off') }}
 -- depends_on: {{ ref('uplift', 'int_uplift__list_harm_price') }}
+-- depends_on: {{ ref('uplift', 'int_uplift__campaign_time') }}
 
 select {{ uplift.literal(uplift.scoring_query(study) if study.export else none) }} as query

@@ -1,4 +1,6 @@
 {{ config(materialized='view') }}
+{% set study = uplift.study() %}
+{% set promises = uplift.promises(study) %}
 
 select
     row_id,
@@ -17,7 +19,11 @@ select
     case when goal_sign > 0 then y when is_binary then 1 - y else -y end as good_y,
     unseen,
     goal_sign * skew as good_skew
-    {% for ranker in uplift.study().rankers %}, score_{{ loop.index0 }}{% endfor %}
+    {% for ranker in study.rankers %}, {{ 'promised as ' if study.evaluation }}score_{{ loop.index0 }}{% endfor %}
 from {{ ref('uplift', 'int_uplift__dr_scores') }}
 inner join {{ ref('uplift', 'int_uplift__comparisons') }} using (outcome_id, arm_id)
+{% if study.evaluation %}
+    inner join (select row_id, outcome_id, arm_id, promised from ({{ promises }}) as stored) as promises
+        using (row_id, outcome_id, arm_id)
+{% endif %}
 where y is not null and has_overlap

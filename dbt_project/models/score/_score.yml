@@ -1,7 +1,7 @@
 models:
   - name: uplift__scored
     description: One row per new unit, with a column uplift_<arm> for each treated arm.
-    config: {meta: {other_columns: "The arm's predicted uplift."}}
+    config: {meta: {other_columns: "An arm's predicted uplift, the time of assignment, or a column that the study keeps."}}
     data_tests:
       - uplift.unique_key: {name: uplift_scored_key, arguments: {key: [unit_id]}}
     columns:
@@ -24,6 +24,7 @@ models:
       - {name: reason_1, description: "{{ doc('uplift_reason_1') }}"}
       - {name: reason_2, description: "{{ doc('uplift_reason_2') }}"}
       - {name: reason_3, description: "{{ doc('uplift_reason_3') }}"}
+      - {name: rank, description: "{{ doc('uplift_rank') }}"}
 
   - name: uplift__drift
     description: "One row per feature: the new rows against the study's."
@@ -111,3 +112,32 @@ models:
 
   - name: int_uplift__new_harm_price
     description: "One row: the price of excess harm at which a new list with a budget keeps to the guardrails."
+
+  - name: uplift__sends
+    description: One row per unit of every list that a dbt project has scored. Rows are only ever added.
+    data_tests:
+      - uplift.unique_key: {name: uplift_sends_key, arguments: {key: [scored_at, unit_id]}}
+    columns:
+      - {name: study, description: "{{ doc('uplift_study') }}"}
+      - {name: run_id, description: "{{ doc('uplift_run_id') }}"}
+      - {name: unit_id, description: "{{ doc('uplift_unit_id') }}"}
+      - {name: cluster, description: "{{ doc('uplift_cluster') }}"}
+      - {name: best_arm, description: "{{ doc('uplift_best_arm') }}"}
+      - {name: send_arm, description: "{{ doc('uplift_send_arm') }}"}
+      - {name: status, description: "{{ doc('uplift_status') }}"}
+      - {name: assignment_probability, description: "{{ doc('uplift_assignment_probability') }}"}
+      - name: uplift
+        description: Predicted uplift, as in uplift__scored.
+      - {name: expected_profit, description: "{{ doc('uplift_expected_profit') }}"}
+      - {name: expected_cost, description: "{{ doc('uplift_expected_cost') }}"}
+      - {name: rank, description: "{{ doc('uplift_rank') }}"}
+      - {name: salt, description: "{{ doc('uplift_salt') }}"}
+      - name: scored_at
+        description: When the list was scored, in UTC.
+      - name: assigned_at
+        description: The time at which its event features end, on the study's clock.
+
+  - name: int_uplift__new_promises
+    description: >-
+      One row per row of a later campaign, outcome and arm that is open to it: what the stored model promises.
+      `uplift evaluate` reads it.

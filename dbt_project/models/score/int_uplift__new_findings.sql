@@ -5,7 +5,19 @@
     {% do numbers.update({'f' ~ feature.feature_id: uplift.literal(feature.feature)}) %}
 {% endfor %}
 
-{{ uplift.row_findings(new_rows, ref('uplift', 'stg_uplift__new_columns'), ref('uplift', 'stg_uplift__new_codes'), study) }}
+select check_name, subject, message
+from {{ uplift.found_in_sides(ref('uplift', 'stg_uplift__new_side_findings'), study) }}
+where stops
+
+union all
+
+-- A later campaign's ids are checked when it is evaluated, where a unit may be logged twice.
+{{ uplift.row_findings(
+    new_rows,
+    ref('uplift', 'stg_uplift__new_columns'),
+    ref('uplift', 'stg_uplift__new_codes'),
+    dict(study, unit_id=[]) if study.evaluation else study,
+) }}
 
 union all
 

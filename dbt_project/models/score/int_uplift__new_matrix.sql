@@ -17,6 +17,7 @@ select
     cluster,
     1e0 as weight,
     unit_value,
+    {% for name in uplift.study('stg_uplift__new_study').keep %}k{{ loop.index0 }}, {% endfor %}
     {{ uplift.new_exclusions(uplift.stored_ranges(study)) }},
     {% set rule_arm = uplift.by_rule('arm_id') %}
     {{ rule_arm if study.policy == 'rules' else '0' }} as rule_arm

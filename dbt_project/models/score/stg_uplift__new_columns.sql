@@ -1,3 +1,5 @@
 {{ uplift.profile_columns(
-    ref('uplift', 'stg_uplift__new_source'), uplift.study('stg_uplift__new_study'), ref('uplift', 'stg_uplift__columns')
+    uplift.raw_rows('stg_uplift__new_', uplift.study('stg_uplift__new_study')),
+    uplift.study('stg_uplift__new_study'),
+    ref('uplift', 'stg_uplift__columns'),
 ) }}

@@ -13,6 +13,7 @@ select
     {% for name in uplift.study('stg_uplift__new_study').features %}
         f{{ loop.index0 }}{{ ' - (' ~ shifts[loop.index0] ~ ') as f' ~ loop.index0 if shifts.get(loop.index0) }},
     {% endfor %}
+    {% for name in uplift.study('stg_uplift__new_study').keep %}k{{ loop.index0 }}, {% endfor %}
     unit_value,
     is_eligible,
     stray

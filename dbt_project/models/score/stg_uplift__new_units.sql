@@ -5,7 +5,7 @@
 {% for name in (study.eligibility or {}).columns if kinds.get(name | lower, 'text') != 'text' %}
     {% do tested.append([name, '']) %}
 {% endfor %}
-{% set stored = uplift.column_kinds(ref('uplift', 'stg_uplift__new_source')) %}
+{% set stored = uplift.column_kinds(uplift.raw_rows('stg_uplift__new_', study)) %}
 {% set parsed = [] %}
 {% for name, kind in stored.items() if kind == 'text' and kinds.get(name, 'text') != 'text' %}{% do parsed.append(name) %}{% endfor %}
 {{ uplift.streamed() if study.is_streamed and not parsed }}
@@ -15,6 +15,9 @@ with
 named as (
     select
         {{ uplift.unit_columns(kinds, study) }},
+        {% for name in study.keep %}
+            {{ uplift.quote(name) if name | lower in kinds else 'cast(null as string)' }} as k{{ loop.index0 }},
+        {% endfor %}
         coalesce(_uplift_eligible, false) as is_eligible,
         -- A bad value matters in a row that may be treated, or where it may be why the row is not.
         case
@@ -31,6 +34,7 @@ select
     cluster,
     stratum,
     {% for name in study.features %}f{{ loop.index0 }}, {% endfor %}
+    {% for name in study.keep %}k{{ loop.index0 }}, {% endfor %}
     case when is_eligible then unit_value else coalesce(unit_value, 0) end as unit_value,
     is_eligible,
     stray

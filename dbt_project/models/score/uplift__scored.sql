@@ -6,6 +6,7 @@
     {% endfor %}
     salt,
     (select started_at from {{ ref('uplift', 'stg_uplift__new_study') }}) as scored_at
+    {{ ', cast(' ~ uplift.literal(study.as_of) ~ ' as timestamp) as assigned_at' if study.assigned_at }}
 {% endset %}
 {{ uplift.streamed() if study.is_streamed }}
 

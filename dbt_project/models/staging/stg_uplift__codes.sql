@@ -1,1 +1,5 @@
-{{ uplift.profile_codes(ref('uplift', 'stg_uplift__source'), ref('uplift', 'stg_uplift__columns'), uplift.study()) }}
+{{ uplift.profile_codes(
+    uplift.raw_rows('stg_uplift__', uplift.study()),
+    ref('uplift', 'stg_uplift__columns'),
+    uplift.study(),
+) }}

@@ -1,1 +1,4 @@
-{{ uplift.profile_columns(ref('uplift', 'stg_uplift__source'), uplift.study()) }}
+{{ uplift.profile_columns(
+    uplift.raw_rows('stg_uplift__', uplift.study()),
+    uplift.study(),
+) }}

@@ -15,6 +15,19 @@ named as (
     select
         {{ uplift.unit_columns(kinds, study) }},
         _uplift_selected as is_selected,
+        {{ '_uplift_assigned' if study.assigned_at else 'cast(null as bigint)' }} as assigned,
+        {{ '_uplift_is_open' if study.has_sides else 'false' }} as is_open,
+        {{ '_uplift_round is not null' if study.rounds else 'false' }} as is_later_round,
+        case
+            when false then cast(null as string)
+            {% for name in study.feature_inputs if study.assigned_at and kinds.get(name) == 'date' and name != study.assigned_at | lower %}
+                -- On the day of assignment, only two times can tell which came first.
+                when
+                    {{ uplift.microseconds(uplift.quote(name)) }} > _uplift_assigned
+                    + case when _uplift_assigned % {{ uplift.one_day() }} = 0 then {{ uplift.one_day() }} - 1 else 0 end
+                    then {{ uplift.literal(name) }}
+            {% endfor %}
+        end as late_feature,
         coalesce(_uplift_eligible, false) as is_eligible,
         nullif({{ uplift.text_of(study.treatment.column, kinds) }}, '') as arm_text,
         lower({{ uplift.name_of(study.test_split.column, kinds, study) }}) as split_text,
@@ -46,6 +59,15 @@ named as (
 hashed as (
     select
         *,
+        {% if study.assigned_at %}
+            {% set same_unit = 'partition by unit_id, is_selected, arm_text is null' %}
+            row_number() over ({{ same_unit }} order by assigned nulls last, row_id) > 1 as is_logged_again,
+            min({{ uplift.meaning_key('arm_text') }}) over ({{ same_unit }})
+            != max({{ uplift.meaning_key('arm_text') }}) over ({{ same_unit }}) as is_in_several_arms,
+        {% else %}
+            false as is_logged_again,
+            false as is_in_several_arms,
+        {% endif %}
         md5('{{ study.seed }}' || coalesce(':cluster:' || cluster, ':unit:' || unit_id)) as digest
     from named
 )
@@ -57,6 +79,15 @@ select
     {% for prefix, columns in {'y': study.outcomes, 'f': study.features, 'k': study.keep, 'b': study.baselines}.items() %}
         {% for column in columns %}{{ prefix }}{{ loop.index0 }}, {% endfor %}
     {% endfor %}
+    assigned,
+    late_feature,
+    is_later_round,
+    case
+        when unit_id is null then null
+        when is_in_several_arms then 'in several arms'
+        when is_logged_again then 'logged again'
+        when is_open then 'window not closed'
+    end as left_out_because,
     logged_probability,
     received,
     weight,

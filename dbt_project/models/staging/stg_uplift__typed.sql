@@ -1,5 +1,8 @@
 {{ config(materialized='view') }}
 
 {{ uplift.typed_columns(
-    ref('uplift', 'stg_uplift__source'), ref('uplift', 'stg_uplift__columns'), ref('uplift', 'stg_uplift__codes'), uplift.study()
+    uplift.raw_rows('stg_uplift__', uplift.study()),
+    ref('uplift', 'stg_uplift__columns'),
+    ref('uplift', 'stg_uplift__codes'),
+    uplift.study(),
 ) }}

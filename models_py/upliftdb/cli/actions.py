@@ -11,7 +11,7 @@ from upliftdb import pipeline, scoring
 from upliftdb.cli import terminal
 from upliftdb.errors import StudyError
 from upliftdb.report.lists import kept_list_notes
-from upliftdb.results.reader import DATABASE
+from upliftdb.results.reader import DATABASE, Results
 from upliftdb.study.file import parse_source, read_study
 from upliftdb.study.schema import Study
 
@@ -42,7 +42,8 @@ def assign(options: argparse.Namespace) -> None:
 def init(options: argparse.Namespace) -> None:
     from upliftdb.study.drafting import draft
 
-    sys.stdout.buffer.write(draft(parse_source(_place(options))).encode())
+    places = [_place(options) | {"path": file} for file in options.more]
+    sys.stdout.buffer.write(draft(*map(parse_source, [_place(options), *places])).encode())
 
 
 def run(options: argparse.Namespace) -> None:
@@ -55,7 +56,7 @@ def run(options: argparse.Namespace) -> None:
 
 
 def score(options: argparse.Namespace) -> None:
-    choices = {name: getattr(options, name) for name in ("budget", "salt", "as_of")}
+    choices = {name: getattr(options, name) for name in ("budget", "max_size", "salt", "as_of")}
     if options.engine == "spark":
         from upliftdb import on_spark
 
@@ -69,6 +70,17 @@ def score(options: argparse.Namespace) -> None:
     else:
         places = parse_source(_place(options)), options.to, options.out
         terminal.print_scored(scoring.score(options.study, *places, **choices))
+
+
+def evaluate(options: argparse.Namespace) -> int:
+    from upliftdb import monitoring
+
+    rows = monitoring.evaluate(
+        options.study, parse_source(_place(options)), options.out, name=options.name
+    )
+    folder = pipeline.output_folder(read_study(options.study), options.out)
+    terminal.print_evaluated(Results(folder), rows.fingerprint[0])
+    return 3 if options.fail_if_weakened and (rows.status == "weakened").any() else 0
 
 
 def sql(options: argparse.Namespace) -> None:

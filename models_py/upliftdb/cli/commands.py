@@ -28,7 +28,7 @@ def command() -> int:
 
 
 def main(argv: list[str] | None = None) -> int:
-    """Exit status: 0 done; 2 a bad study, bad input or a failed check; 130 interrupted."""
+    """Exit status: 0 done; 2 a bad study, bad input or a failed check; 3 a weakened model; 130 interrupted."""
     try:
         with as_keyboard_interrupt():
             return _act(sys.argv[1:] if argv is None else argv)
@@ -149,6 +149,9 @@ def _parser() -> argparse.ArgumentParser:
 
     init = commands.add_parser("init", parents=[reading], help="print a draft study for a file")
     init.add_argument("file", metavar="FILE")
+    init.add_argument(
+        "more", nargs="*", metavar="FILE", help="tables of customers, and logs of events"
+    )
 
     run = commands.add_parser("run", parents=[study], help="run a study")
     run.add_argument("--source", type=Path, metavar="FILE", help="use this data file instead")
@@ -159,8 +162,18 @@ def _parser() -> argparse.ArgumentParser:
     score.add_argument("--to", type=Path, metavar="FILE", help=".csv or .parquet")
     score.add_argument("--engine", choices=["duckdb", "spark"], default="duckdb")
     score.add_argument("--budget", type=float, help="instead of economics.budget")
+    score.add_argument("--max-size", type=int, metavar="N", help="instead of audience.max_size")
     score.add_argument("--salt", help="repeat the hold-back of an earlier list")
-    score.add_argument("--as-of", metavar="DATE", help="the day that the new rows describe")
+    score.add_argument("--as-of", metavar="TIME", help="when the new rows are as they are (now)")
+
+    evaluate = commands.add_parser(
+        "evaluate", parents=[study, reading], help="judge the model on a later campaign"
+    )
+    evaluate.add_argument("file", metavar="NEW_CAMPAIGN")
+    evaluate.add_argument("--name", help="the campaign's name (the file's)")
+    evaluate.add_argument(
+        "--fail-if-weakened", action="store_true", help="exit with 3 if the model has weakened"
+    )
 
     sql = commands.add_parser("sql", parents=[study], help="print the model as one SELECT")
     sql.add_argument(

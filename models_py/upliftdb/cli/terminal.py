@@ -93,6 +93,11 @@ def print_scored(scored: Scored, table_name: str | None = None) -> None:
     print(f"\nScores: {places}", *kept_list_notes(scored.kept_list), sep="\n")
 
 
+def print_evaluated(results: Results, fingerprint: str) -> None:
+    rows = results.rows("from uplift__monitoring where fingerprint = ?", fingerprint)
+    _print(*(f"{row['outcome']}, {row['arm']}: {row['status']}" for row in rows))
+
+
 def print_plan(plan: dict[str, Any]) -> None:
     _print(*plan_sentences(plan))
 

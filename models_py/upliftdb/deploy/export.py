@@ -28,7 +28,14 @@ def export_plan(study: Study, plan: dict[str, Any], typed: list[str]) -> dict[st
     used += [name for sql in expressions for name in columns_in(sql)]
     spellings = {name.lower(): name for name in [*reversed(used), *typed, *study.columns()]}
     derived, days = {name.lower() for name in derive}, plan["days_since_study"]
-    if days is not None and not study.score.as_of:
+    if study.assigned_at:
+        now = (
+            f"timestamp '{plan['as_of']}'"
+            if study.score.as_of
+            else "cast(current_date as timestamp)"
+        )
+        days = f"floor(epoch_us({now}) / 864e8) - (select typical_day from campaign_time)"
+    elif days is not None and not study.score.as_of:
         days = _TODAY.format(study.source.as_of)
     salt = study.audience.salt
     return {
@@ -59,6 +66,10 @@ def notes(
             f"The study's data needed text cleaning in {listing(cleaned, 2000)}. Here those columns "
             "must already be numbers or dates."
         )
+    if made := [name for log in study.events for name in log.before if name in export["columns"]]:
+        found.append(
+            f"It reads no event log: the table must hold {listing(made, 2000)}, made as the study's windows are."
+        )
     if study.where and not study.audience.eligible:
         applies = "is not applied" if export["eligible"] == "true" else "decides who may be treated"
         found.append(f"The study's `where` {applies}. Set audience.eligible to choose otherwise.")
@@ -69,6 +80,11 @@ def notes(
         )
     if not study.unit_id:
         found.append("The study has no unit_id, so rows are numbered in no fixed order.")
+    if study.audience.max_size:
+        found.append(
+            f"The most that may be sent, {study.audience.max_size:,}, has become a cut-off. It picks that many of the "
+            "study's customers, and more from a larger table."
+        )
     if study.economics.budget is not None:
         found.append(
             f"The budget of {study.economics.budget:,.10g} has become a cut-off: an offer must bid "

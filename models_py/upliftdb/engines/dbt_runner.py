@@ -28,6 +28,8 @@ Progress = Callable[[str], None]
 _USER_SQL = (
     "stg_uplift__typed",
     "stg_uplift__rows",
+    "stg_uplift__joined",
+    "stg_uplift__new_joined",
     "stg_uplift__new_typed",
     "stg_uplift__new_units",
     "int_uplift__new_findings",
@@ -88,12 +90,18 @@ def build(
     """Run `dbt build` quietly, and return the result of each node. No model may exist yet."""
     env = {"UPLIFT_SCRATCH": "1", **(env or {})}
     arguments = ["build", "--exclude-resource-type", "unit_test", "--select", selection]
-    # The key tests check the project's SQL, not the user's data, so they are left to `dbt test`.
-    arguments += ["--exclude", "tag:uplift_keys", "--indirect-selection", "buildable", *_QUIET]
+    skipped = " ".join(f"tag:{tag}" for tag in sorted(skipped_tags(study)))
+    arguments += ["--exclude", skipped, "--indirect-selection", "buildable", *_QUIET]
     outcome = invoke(arguments, study, database, progress, env, use_cache=True)
     if outcome.exception:
         raise outcome.exception
     return list(outcome.result.results)
+
+
+def skipped_tags(study: Study) -> set[str]:
+    """The key tests check the project's SQL, not the user's data, so they are left to `dbt test`.
+    Only a dbt project keeps a history of lists. No model reads the joins of a study that has none."""
+    return {"uplift_keys", "uplift_history"} | (set() if study.has_sides else {"uplift_joins"})
 
 
 def raise_failure(results: list[Any]) -> None:

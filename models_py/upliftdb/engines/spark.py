@@ -49,14 +49,29 @@ class SparkRelation:
 
         return self.frame.mapInArrow(on_executor, from_arrow_schema(schema))
 
-    def load_neighbour(self, name: str, wanted: Wanted) -> Any:
+    def neighbour_columns(self, name: str) -> list[str]:
+        return list(self._neighbour(name).columns)
+
+    def quote(self, name: str) -> str:
+        return "`" + name.replace("`", "``") + "`"
+
+    def store(self, name: str, rows: pa.RecordBatchReader) -> None:
+        self.frame.sparkSession.createDataFrame(rows.read_all()).write.saveAsTable(
+            name, mode="overwrite"
+        )
+
+    def _neighbour(self, name: str) -> Any:
         from pyspark.errors import AnalysisException
-        from pyspark.sql import functions
 
         try:
-            source = self.frame.sparkSession.sql(f"select * from {name}")
+            return self.frame.sparkSession.sql(f"select * from {name}")
         except AnalysisException as error:
             raise StudyError(f"Spark cannot read {name}: {str(error).splitlines()[0]}") from None
+
+    def load_neighbour(self, name: str, wanted: Wanted) -> Any:
+        from pyspark.sql import functions
+
+        source = self._neighbour(name)
         positions = wanted.locate(source.columns, name)
         row = functions.monotonically_increasing_id() + 1
         return source.select(
@@ -75,8 +90,10 @@ def build(
     env, place = {"DBT_TARGET": "spark", "UPLIFT_SCHEMA": schema}, scratch / "spark"
     parsed = dbt_runner.invoke(["parse", "--quiet"], study, place, env=env).result.nodes.values()
     nodes = {node.name: node for node in parsed if node.resource_type == "model"}
-    graph, done = Graph.of(parsed), []
-    for stage in graph.stages([name for name, node in nodes.items() if tag in node.tags]):
+    graph, done, skipped = Graph.of(parsed), [], dbt_runner.skipped_tags(study)
+    for stage in graph.stages(
+        [name for name, node in nodes.items() if tag in node.tags and not skipped & set(node.tags)]
+    ):
         if stage[0] in STEPS:
             started = time.monotonic()
             _run_step(spark, graph, stage[0], progress)

@@ -65,7 +65,7 @@ class UpliftModel:
         wanted = {*settings.learners, *(_IN_STACK if "auto" in settings.learners else ())}
         model._fit_trees(sample, y, probability, means, wanted, settings)
         for arm in range(1, sample.n_arms):
-            rows = np.isin(sample.arm, [0, arm])
+            rows = np.isin(sample.arm, [0, arm]) & sample.could_get(arm)
             plain = sample.take(rows)
             own = means.take(rows)
             pair = Pair(

@@ -28,6 +28,12 @@ class Propensity:
     @classmethod
     def constant(cls, sample: Sample) -> Propensity:
         sizes = np.bincount(sample.arm, sample.weight, sample.n_arms)
+        if sample.open_arms is not None:
+            # An arm is compared with only those controls that could have got it.
+            controls = sample.weight * (sample.arm == 0)
+            sizes *= sizes[0] / np.maximum(
+                [controls @ sample.could_get(a) for a in range(len(sizes))], 1e-9
+            )
         return cls(sizes / (sizes.sum() or 1), [])
 
     @classmethod

@@ -48,6 +48,15 @@ class Sample:
     weight: np.ndarray
     n_arms: int
     n_folds: int
+    # The arms that each row could have got, as bits, unless every row could have got them all.
+    open_arms: np.ndarray | None = None
+
+    def could_get(self, arm: int) -> np.ndarray:
+        return (
+            np.ones(len(self.arm), bool)
+            if self.open_arms is None
+            else self.open_arms >> arm & 1 > 0
+        )
 
     @property
     def fold(self) -> np.ndarray:
@@ -62,6 +71,7 @@ class Sample:
             arm=self.arm[rows],
             key=self.key[rows],
             weight=self.weight[rows],
+            open_arms=None if self.open_arms is None else self.open_arms[rows],
         )
 
     def extended(self, columns: np.ndarray) -> Sample:

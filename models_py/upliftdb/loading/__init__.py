@@ -29,6 +29,10 @@ def load(table: RawTable, wanted: Wanted) -> pa.RecordBatchReader:
     """The wanted columns under the study's names for them, and where each row came from."""
     positions = wanted.locate(table.schema.names, table.label)
     fields = [pa.field(name, table.schema.field(at).type) for name, at in positions.items()]
+    clocks = [
+        f.name for f in fields if pa.types.is_timestamp(f.type) and f.name not in wanted.instants
+    ]
+    fields = [f.with_type(pa.timestamp("us")) if f.name in clocks else f for f in fields]
     for field in fields:
         if pa.types.is_nested(field.type):
             raise StudyError(f"Column '{field.name}' holds {field.type}; flatten it first.")
@@ -43,6 +47,10 @@ def load(table: RawTable, wanted: Wanted) -> pa.RecordBatchReader:
                 yield held
             for name, column in zip(positions, columns, strict=True):
                 _refuse_huge_cell(column, name, lines, table.label)
+            columns = [
+                pc.local_timestamp(c) if n in clocks else c
+                for n, c in zip(positions, columns, strict=True)
+            ]
             rows = np.arange(count + 1, count + len(lines) + 1)
             count += len(lines)
             decimal = pa.repeat(pa.scalar(table.decimal, pa.string()), len(lines))

@@ -57,6 +57,15 @@ def write_frame(frame: Any, study: Study | None, folder: Path) -> Path:
     return folder / FILE
 
 
+def write_sides(study: Study, folder: Path) -> None:
+    """Save the DataFrames that stand for joined tables, event logs or rounds."""
+    for at, source in enumerate(study.side_sources()):
+        if source._frame:
+            (folder / f"side_{at}").mkdir()
+            source.path = write_frame(source._frame(), None, folder / f"side_{at}")
+            source._frame = None
+
+
 def like(frame: Any, table: pa.Table) -> Any:
     """`table`, which has a row for each of `frame`'s, as the same kind of frame."""
     if is_pandas_dataframe(frame):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from upliftdb.errors import StudyError, listing, suggestion
@@ -26,10 +26,19 @@ class Wanted:
     required: dict[str, str] = field(default_factory=dict)
     optional: Sequence[str] = ()
     derived: Sequence[str] = ()
+    # Times that keep their zone. Any other keeps only its clock.
+    instants: Sequence[str] = ()
+    # By column, a name that is read in its place if the source has it.
+    aliases: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def by(cls, study: Study) -> Wanted:
         return cls(study.source_columns(), study.sql_words(), list(study.derive))
+
+    def is_in(self, name: str, header: Sequence[str]) -> bool:
+        return bool(
+            {name_key(name), name_key(self.aliases.get(name, name))} & set(map(name_key, header))
+        )
 
     def likeness(self, row: Sequence[str]) -> tuple[int, int]:
         """How much a row looks like the header: the names it has, then the cells that could be names."""
@@ -54,7 +63,9 @@ class Wanted:
         positions: dict[str, int] = {}
         taken = {name.lower() for name in self.derived}
         for name in [*self.required, *self.optional]:
-            alike = by_key[name_key(name)]
+            alike = (name in self.aliases and by_key[name_key(self.aliases[name])]) or by_key[
+                name_key(name)
+            ]
             found = [position for position in alike if header[position] == name] or alike
             if not found and name in self.required:
                 hint = suggestion(name, header) or f" Its columns are {listing(header)}."

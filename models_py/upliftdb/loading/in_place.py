@@ -22,15 +22,14 @@ _MOST_FILES = 200
 _AS_THEY_ARE = (
     *(pa.types.is_integer, pa.types.is_float32, pa.types.is_float64, pa.types.is_decimal128),
     *(pa.types.is_boolean, pa.types.is_string, pa.types.is_large_string, pa.types.is_date32),
-    lambda kind: pa.types.is_timestamp(kind) and not kind.tz,
     lambda kind: (
         pa.types.is_dictionary(kind) and kind.value_type in (pa.string(), pa.large_string())
     ),
 )
 
 
-def query(source: Source, wanted: Wanted, numbers: Collection[str], folder: Path) -> pa.Table:
-    """One row with SQL for what `load` would give. Other formats are first copied to `folder`,
+def query(source: Source, wanted: Wanted, numbers: Collection[str], folder: Path) -> str:
+    """SQL for what `load` would give. Other formats are first copied to `folder`,
     with the columns `numbers` as numbers if there is only one way to read them."""
     sql = _own_files(source, wanted)
     if sql is None:
@@ -38,7 +37,13 @@ def query(source: Source, wanted: Wanted, numbers: Collection[str], folder: Path
         if not _copy(source, wanted, numbers, copy):
             _copy(source, wanted, [], copy)
         sql = f"select * from {_parquet(copy)})"
-    return pa.table({"_uplift_query": [sql]})
+    return sql
+
+
+def _is_read_alike(kind: pa.DataType, keeps_zone: bool) -> bool:
+    if pa.types.is_timestamp(kind):
+        return keeps_zone or not kind.tz
+    return any(fits(kind) for fits in _AS_THEY_ARE)
 
 
 def _parquet(file: Path) -> str:
@@ -61,7 +66,9 @@ def _own_files(source: Source, wanted: Wanted) -> str | None:
         not n_rows
         or "file_row_number" in map(str.lower, schema.names)
         or any(each.schema.to_arrow_schema() != schema for each in layouts)
-        or not all(any(fits(schema[at].type) for fits in _AS_THEY_ARE) for at in positions.values())
+        or not all(
+            _is_read_alike(schema[at].type, n in wanted.instants) for n, at in positions.items()
+        )
     ):
         return None
     columns = ", ".join(f"c{at} as {quote(name)}" for name, at in positions.items())

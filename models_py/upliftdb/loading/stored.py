@@ -8,7 +8,6 @@ from pathlib import Path
 import duckdb
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet
 
 from upliftdb.engines.database import connect, quote
@@ -54,12 +53,12 @@ def open_batches(
 
 
 def _plain(column: pa.Array) -> pa.Array:
-    """A column as text, numbers, truths or dates. A time keeps its own clock, and a span is in days."""
+    """A column as text, numbers, truths or dates. A span is in days."""
     kind, types = column.type, pa.types
     if types.is_dictionary(kind):
         return _plain(column.dictionary_decode())
     if types.is_timestamp(kind):
-        return pc.local_timestamp(column).cast(pa.timestamp("us"), safe=False)
+        return column.cast(pa.timestamp("us", kind.tz), safe=False)
     if types.is_duration(kind):
         day = np.timedelta64(1, "D")
         return pa.array(column.to_numpy(zero_copy_only=False) / day, from_pandas=True)

@@ -32,7 +32,7 @@ def write(results: Results, folder: Path, memory_limit: str) -> None:
             database.execute(f"copy {quote(name)} to {file} (format parquet)")
         # A Spark run leaves its units in Spark.
         if "uplift__audience" in results.tables():
-            best_first = "from uplift__audience order by expected_profit desc, unit_id"
+            best_first = "from uplift__audience order by rank, unit_id"
             write_csv(database, best_first, folder / "audience.csv")
     write_report(results, folder / "report.html")
 

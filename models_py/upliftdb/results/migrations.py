@@ -13,7 +13,7 @@ _STEPS = {
     1: """
         create table main__work.incentive_corrections (arm_id int, grade int, correction double);
         create or replace table uplift__audience as
-        select audience.*, case
+        select audience.*, row_number() over (order by expected_profit desc, unit_id) as rank, case
             when send_arm = best_arm then if(arm_id = 0, 'not_chosen', 'send')
             else if(arm_id = 0, 'held_back', 'explored')
         end as status
@@ -40,6 +40,8 @@ _STEPS = {
         create or replace table uplift__verdict as
         select *, p_value as p_adjusted, null::bigint as rows_needed from uplift__verdict;
         alter table main__work.stg_uplift__study rename to study;
+        alter table main__work.study rename column relation to places;
+        create table main__work.campaign_time (typical_day double);
         alter table main__work.stg_uplift__columns rename to column_types;
         alter table main__work.int_uplift__arms rename to arms;
         alter table main__work.int_uplift__features rename to features;
@@ -86,6 +88,13 @@ _STEPS = {
         );
     """,
 }
+_TABLES = (
+    "select schema_name, table_name from duckdb_tables() where database_name = current_database()"
+)
+# The list of a run's own objects gains the tables that a migration made or renamed.
+_OWN_NEW_TABLES = (
+    f"insert into {store.CONTENTS} select 0, *, 'table' from ({_TABLES} except from before)"
+)
 
 
 def in_current_format(file: Path, scratch: Path) -> Path:
@@ -98,7 +107,12 @@ def in_current_format(file: Path, scratch: Path) -> Path:
     copy.parent.mkdir()
     shutil.copyfile(file, copy)
     with connect(copy) as database:
+        database.execute(f"create temp table before as {_TABLES}")
         for earlier in range(version, store.FORMAT_VERSION):
             database.execute(_STEPS[earlier])
+        database.execute(
+            f"delete from {store.CONTENTS} where (schema_name, name) in (select (schema_name, table_name) from (from before except {_TABLES}))"
+        )
+        database.execute(_OWN_NEW_TABLES)
         database.execute(f"update {store.CONTENTS} set format_version = {store.FORMAT_VERSION}")
     return copy

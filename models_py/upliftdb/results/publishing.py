@@ -17,6 +17,7 @@ from upliftdb.results.reader import DATABASE, PREFIX, Results
 
 _KEPT = "results.new.duckdb"
 _VIEWS = ("uplift__scores",)
+_HISTORIES = ("uplift__runs", "uplift__monitoring")
 
 
 def refuse_to_overwrite(out: Path, sources: Sequence[Path]) -> None:
@@ -96,7 +97,7 @@ def _fill(
             kind, body = "view", model.compiled_code.replace(f"{quote(build.stem)}.", "")
         elif alias == "model":
             body += " where part not in ('champions', 'steps')"
-        elif model.name == "uplift__runs" and has_earlier:
+        elif model.name in _HISTORIES and has_earlier and _has_table(database, model.name):
             body = f"select * from earlier.{name} union all by name select * {body}"
         database.execute(f"create {kind} {name} as {body}")
         _describe(database, kind, name, model)
@@ -119,6 +120,11 @@ def _fill(
         [list(column) for column in zip(*contents, strict=True)],
     )
     database.execute("commit")
+
+
+def _has_table(database: duckdb.DuckDBPyConnection, name: str) -> bool:
+    found = "from duckdb_tables() where database_name = 'earlier' and schema_name = 'main' and table_name = ?"
+    return bool(database.execute(found, [name]).fetchall())
 
 
 def _describe(database: duckdb.DuckDBPyConnection, kind: str, name: str, model: Any) -> None:

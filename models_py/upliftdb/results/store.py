@@ -22,6 +22,7 @@ MODEL_TABLES = {
     "column_types": "stg_uplift__columns",
     "codes": "stg_uplift__codes",
     "date_spans": "int_uplift__date_spans",
+    "campaign_time": "int_uplift__campaign_time",
     "arms": "int_uplift__arms",
     "strata": "int_uplift__strata",
     "features": "int_uplift__features",

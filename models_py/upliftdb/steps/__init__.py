@@ -13,6 +13,8 @@ from upliftdb.steps.relations import DuckDBRelation
 STEPS = {
     "stg_uplift__study": "reading.study",
     "stg_uplift__source": "reading.source",
+    "stg_uplift__sides": "reading.other_sources",
+    "stg_uplift__new_sides": "new_rows.other_sources",
     "int_uplift__assignment_model": "assignment.fit",
     "int_uplift__propensities": "assignment.predict",
     "int_uplift__pairs": "assignment.pairs",

@@ -38,6 +38,10 @@ def gaps(study: Relation, candidates: Relation) -> pa.Table:
         columns.append(score)
     else:
         wanted = []
+    open_arms = table["open_arms"].fill_null(-1).to_numpy()
+    for at in range(1, len(shares)):
+        if not (could_get := (open_arms >> at & 1).astype(bool)).all():
+            wanted.append((at, is_used & could_get, float(np.mean(is_used & could_get)) / 10))
     found = [
         (arm_id, gap)
         for arm_id, has, rare in wanted

@@ -25,6 +25,7 @@ _DESIGN = [
     "probability",
     "stratum_id",
     "received",
+    "is_typical",
 ]
 _LINEAR = ["control", "treated", "scale", "weight_ate", "weight_att", "weight_atc"]
 

@@ -1,4 +1,4 @@
-"""The first two models: the validated study, and its source."""
+"""The first models: the validated study, and its sources."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import json
 import os
 import platform
 import secrets
-from collections.abc import Collection
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -16,13 +16,13 @@ import pyarrow as pa
 
 from upliftdb import __version__
 from upliftdb.errors import StudyError
-from upliftdb.loading import in_place, load, open_source
 from upliftdb.loading.header import Wanted
+from upliftdb.steps import sides
+from upliftdb.steps.places import Places
 from upliftdb.steps.relations import Relation, first_row
 from upliftdb.study.file import parse_study, read_study
-from upliftdb.study.plan import plan
+from upliftdb.study.plan import plan, pooled
 from upliftdb.study.schema import Study
-from upliftdb.study.sections import Source
 
 _LIBRARIES = ("duckdb", "dbt-core", "lightgbm", "numba", "numpy", "scikit-learn")
 
@@ -31,12 +31,47 @@ def study(request: Relation) -> pa.Table:
     asked = first_row(request)
     settings = requested_study(asked)
     run_id = f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{secrets.token_hex(3)}"
-    return study_row(settings, plan(settings, run_id), asked["relation"])
+    wanted, judging = _wanted(settings), evaluation()
+    has_best_arm = bool(settings.treatment.assignment_probability) and wanted.is_in(
+        "best_arm", Places.of(request, asked).header(settings.source, wanted)[0]
+    )
+    spelled_out = plan(pooled(settings, has_best_arm), run_id)
+    spelled_out["has_own_cluster"] = bool(settings.cluster)
+    if judging:
+        # Every row is a test row, so nothing is trained.
+        spelled_out |= {
+            "evaluation": judging,
+            "test_split": {"share": 1},
+            "run_id": judging["run_id"],
+        }
+    return study_row(settings, spelled_out, asked)
 
 
 def source(study: Relation) -> Any:
-    settings = Study.model_validate_json(first_row(study)["settings"])
-    return read(study, settings.source, Wanted.by(settings))
+    places, settings, main, _ = _located(study)
+    return places.rows(settings.source, main)
+
+
+def other_sources(study: Relation) -> pa.Table:
+    places, settings, main, others = _located(study)
+    return sides.table(places, others + sides.rounds(places, settings, main), settings)
+
+
+def evaluation() -> dict[str, Any]:
+    """What `uplift evaluate` tells the models; nothing in any other build."""
+    return json.loads(os.environ.get("UPLIFT_EVALUATION", "{}"))
+
+
+def _wanted(study: Study) -> Wanted:
+    wanted = Wanted.by(study)
+    optional = [*wanted.optional, *(["best_arm"] if study.treatment.assignment_probability else [])]
+    return replace(wanted, optional=optional, aliases=evaluation().get("aliases", {}))
+
+
+def _located(study: Relation) -> tuple[Places, Study, Wanted, list[sides.Side]]:
+    row = first_row(study)
+    places, settings = Places.of(study, row), Study.model_validate_json(row["settings"])
+    return places, settings, *sides.locate(places, settings, settings.source, _wanted(settings))
 
 
 def requested_study(request: dict[str, Any]) -> Study:
@@ -52,36 +87,15 @@ def requested_study(request: dict[str, Any]) -> Study:
     return read_study(write_demo(Path("target")))
 
 
-def study_row(settings: Study, spelled_out: dict[str, Any], relation: str | None) -> pa.Table:
+def study_row(settings: Study, spelled_out: dict[str, Any], request: dict[str, Any]) -> pa.Table:
     versions = {"python": platform.python_version(), "upliftdb": __version__}
     versions |= {name: version(name) for name in _LIBRARIES}
     return pa.table(
         {
             "settings": [settings.model_dump_json(exclude_defaults=True)],
             "plan": [json.dumps(spelled_out)],
-            "relation": pa.array([relation], pa.string()),
+            "places": [request["places"]],
             "started_at": [datetime.now(UTC).replace(tzinfo=None, microsecond=0)],
             "versions": [json.dumps(versions)],
         }
     )
-
-
-def read(
-    study: Relation, place: Source, wanted: Wanted, numbers: Collection[str] | None = None
-) -> Any:
-    """Given the columns that are known to be `numbers`, a scratch build reads files in place."""
-    if name := first_row(study)["relation"] or (not place.database and place.table):
-        return study.load_neighbour(name, wanted)
-    if numbers is not None and (folder := scratch_folder()):
-        return in_place.query(place, wanted, numbers, folder)
-    return load(open_source(place, wanted), wanted)
-
-
-def header(study: Relation, place: Source, wanted: Wanted) -> list[str]:
-    """The wanted columns that a source has."""
-    return list(read(study, place, wanted).schema.names)
-
-
-def scratch_folder() -> Path | None:
-    """Where dbt's database is, if it is thrown away after the command that builds it."""
-    return Path(os.environ["UPLIFT_DATABASE"]).parent if os.environ.get("UPLIFT_STREAMED") else None

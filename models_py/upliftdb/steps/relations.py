@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from upliftdb.engines.database import quote
+from upliftdb.errors import StudyError
 from upliftdb.learners.parallel import ahead
 from upliftdb.learners.serialisation import from_json
 from upliftdb.loading import load
@@ -34,6 +36,13 @@ class Relation(Protocol):
     def load_neighbour(self, name: str, wanted: Wanted) -> Any:
         """A step's result: another table of the same engine, as the loader would give it."""
 
+    def neighbour_columns(self, name: str) -> list[str]: ...
+
+    def quote(self, name: str) -> str: ...
+
+    def store(self, name: str, rows: pa.RecordBatchReader) -> None:
+        """Make a table beside the step's own result."""
+
 
 @dataclass(frozen=True)
 class DuckDBRelation:
@@ -56,6 +65,19 @@ class DuckDBRelation:
     def load_neighbour(self, name: str, wanted: Wanted) -> pa.RecordBatchReader:
         other = DuckDBRelation(self.session, f"select * from {name}")
         return load(open_batches(name, other.schema, other._batches), wanted)
+
+    def neighbour_columns(self, name: str) -> list[str]:
+        try:
+            return list(DuckDBRelation(self.session, f"select * from {name}")._query().columns)
+        except duckdb.Error as error:
+            raise StudyError(f"Cannot read {name}: {str(error).splitlines()[0]}") from None
+
+    def quote(self, name: str) -> str:
+        return quote(name)
+
+    def store(self, name: str, rows: pa.RecordBatchReader) -> None:
+        cursor = self.session.cursor().register("side_rows", rows)
+        cursor.execute(f"create or replace table {name} as from side_rows")
 
     def _query(self, columns: Sequence[str] = ()) -> Any:
         query = self.session.cursor().execute("set enable_progress_bar = false").sql(self.sql)

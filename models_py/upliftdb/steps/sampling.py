@@ -24,6 +24,9 @@ class Rows:
     weight: np.ndarray
     # The chance of the arm that the row got, where an experiment's vary; else 1.
     probability: np.ndarray
+    # Rows with a lopsided chance say less about uplift, and count for less in learning it.
+    learning_weight: np.ndarray
+    open_arms: np.ndarray
     outcomes: list[np.ndarray]
     n_training: int
 
@@ -39,6 +42,8 @@ class Rows:
             "fold_key",
             "sample_weight",
             "probability",
+            "learning_weight",
+            "open_arms",
         ]
         names = [f"x{position}" for position in range(len(is_category))]
         table = sample.table(fixed + outcomes + names)
@@ -52,11 +57,14 @@ class Rows:
         step, weight = numbers(table, "step")[order], numbers(table, "sample_weight")[order]
         probability = np.nan_to_num(numbers(table, "probability")[order], nan=1)
         key, ys = numbers(table, "fold_key")[order], [numbers(table, y)[order] for y in outcomes]
+        design = (
+            probability,
+            numbers(table, "learning_weight")[order],
+            table["open_arms"].fill_null(-1).to_numpy()[order],
+        )
         del table
         pa.default_memory_pool().release_unused()
-        return cls(
-            x, is_category, arm, key, step, weight, probability, ys, int(np.sum(~is_held_out))
-        )
+        return cls(x, is_category, arm, key, step, weight, *design, ys, int(np.sum(~is_held_out)))
 
     @property
     def n_arms(self) -> int:
@@ -68,6 +76,9 @@ class Rows:
     def training(self, design: Design, is_randomized: bool) -> Sample:
         rows = slice(self.n_training)
         inputs = Inputs(self.x[rows], self.is_category, design.terms(self.x[rows]))
-        weight = fitting_weights(self.weight / self.probability, self.arm, is_randomized)
+        weight = fitting_weights(
+            self.weight * self.learning_weight / self.probability, self.arm, is_randomized
+        )
         rest = self.arm[rows], self.key[rows], weight[rows]
-        return Sample(inputs, *rest, self.n_arms, fold_count(self.n_training))
+        open_arms = self.open_arms[rows] if (self.open_arms >= 0).any() else None
+        return Sample(inputs, *rest, self.n_arms, fold_count(self.n_training), open_arms)

@@ -61,7 +61,7 @@ def parse_study(settings: Mapping[str, Any], folder: Path) -> Study:
         # A mistyped required key is also reported as missing; the typo is the cause.
         problems = sorted(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
         raise StudyError(_explain(problems[0])) from None
-    for source in filter(None, [study.source, study.score]):
+    for source in filter(None, [study.source, study.score, *study.side_sources()]):
         _anchor(source, folder)
     return study
 
@@ -115,7 +115,9 @@ def _explain(problem: Mapping[str, Any]) -> str:
 def _keys_under(keys: list[str]) -> list[str]:
     section: type[BaseModel] = Study
     for key in keys:
-        section = next(_sections(section.model_fields[key].annotation))
+        # A key that is no field is a name of the user's own.
+        if key in section.model_fields:
+            section = next(_sections(section.model_fields[key].annotation))
     return list(section.model_fields)
 
 

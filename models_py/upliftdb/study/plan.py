@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from upliftdb.study.schema import Study
 from upliftdb.study.selection import where_roles
 
-_UNITS_COLUMNS = {"study", "run_id", "unit_id", "cluster", "arm", "split"}
+_UNITS_COLUMNS = "study|run_id|unit_id|cluster|arm|split"
+_LIST_COLUMNS = (
+    "study|run_id|unit_id|cluster|best_arm|send_arm|status|assignment_probability|uplift(_.*)?|rank|"
+    "expected_profit|expected_cost|quadrant|salt|scored_at|assigned_at|reason_[123]"
+)
+# The columns that pooling adds.
+ROUND, PROBABILITY = "uplift round", "uplift probability"
 _MOST_SAMPLE_ROWS = 2_000_000
 _MOST_SAMPLE_CELLS = 60_000_000
 
@@ -15,20 +22,22 @@ _MOST_SAMPLE_CELLS = 60_000_000
 def plan(study: Study, run_id: str) -> dict[str, Any]:
     """The study's settings, with how to read each column and what to call it in the results."""
     outcomes = [outcome.column for outcome in study.outcomes]
-    carried = {name.casefold() for name in outcomes + study.features}
-    keep = [name for name in study.keep if name.casefold() not in carried]
     money, width = study.economics, max(len(study.features), 1)
     return study.model_dump(mode="json") | {
         "run_id": run_id,
-        "keep": keep,
+        "has_sides": study.has_sides,
+        "feature_inputs": sorted(study.inputs_of(study.features)),
+        "growing": [
+            name for log in study.events for name, each in log.before.items() if not each.days
+        ],
+        "list_names": {name: _beside(name, _LIST_COLUMNS) for name in study.keep},
         "test_split": study.test_split.model_dump() if study.test_split else {},
         "probabilities_vary": bool(
             study.treatment.assignment_probability or study.treatment.strata
         ),
         "readings": _readings(study),
         "output_names": {
-            name: f"source_{name}" if name.casefold() in _UNITS_COLUMNS else name
-            for name in outcomes + study.features + keep
+            name: _beside(name, _UNITS_COLUMNS) for name in outcomes + study.features + study.keep
         },
         "where_roles": where_roles(study),
         "caps": _caps(study),
@@ -40,10 +49,30 @@ def plan(study: Study, run_id: str) -> dict[str, Any]:
             "incentive_outcome_id": money.incentive and outcomes.index(money.incentive.per),
             "value": study.value_column or 1,
             "budget": money.budget,
-            "is_limited": money.budget is not None,
+            "is_limited": money.budget is not None or study.audience.max_size is not None,
         },
         "sample_rows": study.sample_rows or min(_MOST_SAMPLE_ROWS, _MOST_SAMPLE_CELLS // width),
     }
+
+
+def pooled(study: Study, has_best_arm: bool) -> Study:
+    """The study as SQL sees it once sent lists are among its rows.
+
+    A list with several offers gives each unit a chance of its `best_arm` only, so that is a stratum.
+    """
+    study, treatment = study.model_copy(), study.treatment.model_copy(deep=True)
+    study.treatment = treatment
+    if study.rounds:
+        treatment.assignment_probability = treatment.assignment_probability or PROBABILITY
+        treatment.strata, treatment.shares = [*treatment.strata, ROUND], {}
+        study.cluster = study.cluster or study.unit_id[0]
+    if (study.rounds or has_best_arm) and "best_arm" not in map(str.lower, treatment.strata):
+        treatment.strata = [*treatment.strata, "best_arm"]
+    return study
+
+
+def _beside(name: str, taken: str) -> str:
+    return f"source_{name}" if re.fullmatch(taken, name.casefold()) else name
 
 
 def _readings(study: Study) -> dict[str, str]:

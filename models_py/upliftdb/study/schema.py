@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import re
+import zoneinfo
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self, get_args
 
 import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
+from upliftdb.study.raw_tables import Events, Join
 from upliftdb.study.sections import (
     Audience,
     Checks,
@@ -39,6 +41,11 @@ MAX_OUTCOMES = 50
 class Study(Section):
     name: Text
     source: Annotated[Source, under("path")]
+    rounds: Annotated[Source, under("path")] | None = None
+    join: Annotated[list[Annotated[Join, under("path")]], BeforeValidator(as_list)] = []
+    events: Annotated[list[Events], BeforeValidator(as_list)] = []
+    assigned_at: Text | None = None
+    time_zone: str | None = None
     where: Text | None = None
     unit_id: Texts = []
     cluster: Text | None = None
@@ -82,6 +89,13 @@ class Study(Section):
     @classmethod
     def _either_spelling(cls, design: Any) -> Any:
         return "randomized" if design == "randomised" else design
+
+    @field_validator("time_zone")
+    @classmethod
+    def _known_zone(cls, name: str | None) -> str | None:
+        if name and name not in zoneinfo.available_timezones():
+            raise ValueError(f"'{name}' is not a time zone; write one such as UTC or Europe/Berlin")
+        return name
 
     @field_validator("lightgbm")
     @classmethod
@@ -140,6 +154,53 @@ class Study(Section):
                 raise ValueError("design: observational needs features to adjust for")
         return self
 
+    @model_validator(mode="after")
+    def _raw_tables_fit(self) -> Self:
+        if (self.join or self.events or self.rounds or self.assigned_at) and not self.unit_id:
+            raise ValueError("join, events, rounds and assigned_at need unit_id")
+        if self.events and not self.assigned_at:
+            raise ValueError(
+                "events need assigned_at, the column that says when each unit was assigned"
+            )
+        if self.rounds and (len(self.unit_id) > 1 or self.design != "randomized"):
+            raise ValueError("rounds need a randomized study with one column in unit_id")
+        distinct(
+            [*(name for log in self.events for name in (*log.before, *log.after)), *self.derive]
+        )
+        later = {name.casefold() for log in self.events for name in log.after}
+        known_before = {
+            "features": self.features,
+            "baselines": self.baselines,
+            "treatment.strata": self.treatment.strata,
+            "economics.value": [self.value_column or ""],
+            "audience.eligible": identifiers([self.audience.eligible or ""]),
+        }
+        for setting, names in known_before.items():
+            for name in names:
+                if found := later & self.inputs_of([name]):
+                    origin = "" if name.casefold() in found else f", through '{min(found)}'"
+                    raise ValueError(
+                        f"'{name}' comes from events after assignment{origin}, so it cannot be in {setting}. "
+                        "Use a window under `before`"
+                    )
+        return self
+
+    def inputs_of(self, names: Iterable[str]) -> set[str]:
+        """`names` and every word that they are derived from, in folded case."""
+        needed = {name.casefold() for name in names}
+        for name, sql in reversed(self.derive.items()):
+            if name.casefold() in needed:
+                needed |= {word.casefold() for word in identifiers([sql])}
+        return needed
+
+    def side_sources(self) -> list[Source]:
+        """Every source but the study's own and the one to score."""
+        return [*self.join, *(log.source for log in self.events), *filter(None, [self.rounds])]
+
+    @property
+    def has_sides(self) -> bool:
+        return bool(self.assigned_at or self.side_sources())
+
     @property
     def value_column(self) -> str | None:
         return self.economics.value if isinstance(self.economics.value, str) else None
@@ -152,6 +213,7 @@ class Study(Section):
             "features": self.features,
             "unit_id": self.unit_id,
             "cluster": [self.cluster],
+            "assigned_at": [self.assigned_at],
             "weight": [self.weight],
             "treatment.strata": self.treatment.strata,
             "treatment.assignment_probability": [self.treatment.assignment_probability],

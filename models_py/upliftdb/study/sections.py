@@ -5,7 +5,8 @@ from __future__ import annotations
 import codecs
 import math
 from collections import Counter
-from datetime import date
+from collections.abc import Callable
+from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -15,6 +16,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PrivateAttr,
     field_validator,
     model_validator,
 )
@@ -78,6 +80,15 @@ def _most_harm(value: Any) -> Any:
     return _amount(str(value))
 
 
+def _moment(value: Any) -> Any:
+    try:
+        return datetime.fromisoformat(str(value)) if isinstance(value, str | date) else value
+    except ValueError:
+        raise ValueError(
+            f"'{value}' is not a time; write 2024-03-31, or 2024-03-31 09:00"
+        ) from None
+
+
 Amount = Annotated[float | dict[str, float], BeforeValidator(_amount)]
 Text = Annotated[str, BeforeValidator(_as_text), Field(min_length=1)]
 Texts = Annotated[list[Text], BeforeValidator(as_list), AfterValidator(distinct)]
@@ -96,10 +107,12 @@ class Source(Section):
     null_values: Texts = []
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy"] | None = None
-    as_of: date | None = None
+    as_of: Annotated[datetime | None, BeforeValidator(_moment)] = None
     database: Path | None = None
     table: Text | None = None
     ref: Text | None = None
+    # Gives the DataFrame that stands in for `path`.
+    _frame: Callable[[], Any] | None = PrivateAttr(None)
 
     @field_validator("encoding")
     @classmethod
@@ -192,6 +205,7 @@ class Audience(Section):
     explore_share: Annotated[float, Field(ge=0, le=1)] = 0.0
     salt: Text | None = None
     eligible: Text | None = None
+    max_size: Annotated[int, Field(ge=1)] | None = None
 
 
 class Checks(Section):

@@ -20,9 +20,12 @@ def where_roles(study: Study) -> dict[str, str]:
     """
     named = {
         "feature": study.features,
-        "design": study.treatment.strata,
+        "design": [*study.treatment.strata, study.assigned_at or ""],
         "treatment": [study.treatment.column],
-        "outcome": [outcome.column for outcome in study.outcomes],
+        "outcome": [
+            *(outcome.column for outcome in study.outcomes),
+            *(n for log in study.events for n in log.after),
+        ],
     }
     roles = {name.lower(): role for role, names in named.items() for name in names}
     words = _words(study.where or "")

@@ -14,6 +14,8 @@ unit_weights as (
     cross join (
         values ('raw'){{ ", ('weighted')" if study.probabilities_vary }}
     ) as samples (sample)
+    -- Only where every arm could be given are the arms meant to be alike.
+    where sample = 'raw' or open_arms is null
 ),
 
 -- Controls made to resemble an arm's treated units, by matching or by their odds of treatment.

@@ -24,6 +24,9 @@ select
     {% endfor %}
     weight,
     received,
+    open_arms,
+    learning_weight,
+    is_typical,
     stratum_id,
     probability{{ uplift.matrix_columns() }}
 from {{ ref('uplift', 'int_uplift__encoded') }}

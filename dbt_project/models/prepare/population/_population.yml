@@ -27,3 +27,6 @@ models:
 
   - name: int_uplift__date_spans
     description: "One row per date feature: its percentiles and its latest day, which stands for the study's own time."
+
+  - name: int_uplift__campaign_time
+    description: "One row: the median day of assignment, in days since 1970, if the study has assigned_at."

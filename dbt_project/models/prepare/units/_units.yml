@@ -76,3 +76,8 @@ models:
 
   - name: int_uplift__caps
     description: "One row per capped outcome: the amount."
+
+  - name: int_uplift__stratum_designs
+    description: >-
+      One row per stratum: the arms that it has, as bits, if it lacks some; whether its rows stand for the customers
+      at large; and how much a learner should heed one of them.

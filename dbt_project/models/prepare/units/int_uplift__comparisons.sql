@@ -44,7 +44,7 @@ select
     arm_id,
     arm,
     n_units,
-    (select sum(weight) from {{ ref('uplift', 'int_uplift__units') }}) as population,
+    (select sum(weight) from {{ ref('uplift', 'int_uplift__units') }} where is_typical) as population,
     case
         when {{ study.features | length }} = 0 then 'the study lists no features'
         when coalesce(n_training, 0) < 200 then 'it has under 200 training rows'

@@ -44,14 +44,19 @@ select
     unit_value,
     weight,
     probability,
-    logged_probability,
+    {{ 'probability' if study.treatment.assignment_probability else 'logged_probability' }} as logged_probability,
+    open_arms,
+    coalesce(learning_weight, 1) as learning_weight,
+    -- A sent list holds those whom a model chose. They teach the next one, and do not stand for all customers.
+    coalesce(speaks_for_all, true) and not is_later_round as is_typical,
     stratum_id,
     draw,
     step,
     step > 0 as is_test,
     -- Only a study's own test_split keeps rows from the model that makes the list.
-    step > 0 and {{ 'true' if study.test_split else 'false' }} as is_held_out,
+    step > 0 and {{ 'true' if study.test_split and not study.evaluation else 'false' }} as is_held_out,
     own_fold_key as fold_key,
     own_block_id as block_id,
     case when cluster is not null then own_block_id end as cluster_id
 from placed
+left join {{ ref('uplift', 'int_uplift__stratum_designs') }} using (stratum_id)

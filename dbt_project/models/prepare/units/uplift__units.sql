@@ -15,7 +15,8 @@ select
         , {{ uplift.from_days(column) if feature.kind == 'date' else column }}
             as {{ uplift.quote(feature.output_name) }}
     {% endfor %}
+    {% set shown = (study.features + study.outcomes | map(attribute='column') | list) | map('lower') | list %}
     {% for name in study.keep %}
-        , k{{ loop.index0 }} as {{ uplift.quote(study.output_names[name]) }}
+        {{ ', k%d as %s' % (loop.index0, uplift.quote(study.output_names[name])) if name | lower not in shown }}
     {% endfor %}
 from {{ ref('uplift', 'int_uplift__encoded') }}

@@ -63,7 +63,7 @@ def choose_arms(page: Page) -> Arms:
 
 def _choose_column(page: Page) -> Column:
     likeness = {
-        column: _likeness(column)
+        column: treatment_likeness(column)
         for column in page.free
         if column.n_levels + bool(column.blank_share) >= 2 and 1 <= column.n_levels <= _MOST_ARMS
     }
@@ -89,7 +89,7 @@ def _choose_column(page: Page) -> Column:
     return best
 
 
-def _likeness(column: Column) -> float:
+def treatment_likeness(column: Column) -> float:
     """2 or more where the name or the labels speak for a treatment, and 4 where they say so."""
     if column.words == "send arm":
         return 10

@@ -6,10 +6,21 @@ import json
 import re
 
 from upliftdb.study.drafting.column import Column
+from upliftdb.study.sections import Source
 
 _ORDER = (
-    *("questions", "name", "source", "unit_id", "cluster", "weight", "design", "treatment"),
-    *("derive", "outcomes", "features", "categorical"),
+    *(
+        "questions",
+        "name",
+        "source",
+        "unit_id",
+        "assigned_at",
+        "cluster",
+        "weight",
+        "design",
+        "treatment",
+    ),
+    *("join", "events", "derive", "outcomes", "features", "categorical"),
 )
 _HEADINGS = {
     "questions": "  # the study does not run until you have settled and deleted each one",
@@ -25,6 +36,20 @@ class Page:
         self._names = {column.name.casefold() for column in columns}
         self._settings: list[str] = []
         self._lines: dict[str, list[str]] = {}
+
+    @classmethod
+    def of(cls, source: Source, columns: list[Column]) -> Page:
+        page = cls(columns)
+        page.set("name", stem(source)[:100] or "study")
+        page.set("source", place(source))
+        return page
+
+    def add_lines(self, section: str, lines: list[tuple[str, object, str]]) -> None:
+        """Nested settings: each line's start and key, any value, and a comment."""
+        for start, value, comment in lines:
+            self._under(
+                section, f"{start}:{'' if value is None else ' ' + _yaml(value)}{_comment(comment)}"
+            )
 
     def take(self, column: Column) -> None:
         self.free.remove(column)
@@ -69,6 +94,15 @@ class Page:
         self._lines.setdefault(section, [heading]).append(f"  {line}")
 
 
+def stem(source: Source) -> str:
+    return re.sub(r"\W+", "_", source.places[0].name.split(".")[0]).strip("_")
+
+
+def place(source: Source) -> object:
+    settings = source.model_dump(mode="json", exclude_defaults=True)
+    return settings if len(settings) > 1 else settings["path"]
+
+
 def _comment(text: str) -> str:
     return f"  # {_printable(text)}" if text else ""
 
@@ -82,6 +116,8 @@ def _yaml(value: object) -> str:
     """Plain words as they are; other text as JSON, which YAML reads too."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{_yaml(key)}: {_yaml(each)}" for key, each in value.items()) + "}"
+    if isinstance(value, int):
+        return json.dumps(value)
     if isinstance(value, list):
         return f"[{', '.join(map(_yaml, value))}]"
     is_plain = isinstance(value, str) and re.fullmatch(

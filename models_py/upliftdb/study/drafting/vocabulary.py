@@ -65,6 +65,12 @@ AMOUNT = _any(
     "売上|金額",
 )
 ACTIVITY = _any(r"visits|clicks|sessions|logins|\w*views|\w*rounds|plays|engagement|complaints?")
+MONEY = _any(r"total|value|price|net|gross|paid|eur|usd|gbp")
+# What a customer table keeps up to date.
+RUNNING = _any(
+    r"recency|frequency|monetary|rfm|last|latest|since|total|lifetime|c?ltv|clv|balance|points|score|"
+    r"status|active|updated|current|segment|tier"
+)
 UNWANTED = _any(
     r"churn\w*|cancel\w*|unsub\w*|attrit\w*|default\w*|complain\w*|refund\w*|bounce\w*|fraud\w*|"
     r"death|died|dead|mortality|relaps\w*|readmi\w*|drop(ped)? ?out|opt(ed)? ?out|no ?show|fail\w*",

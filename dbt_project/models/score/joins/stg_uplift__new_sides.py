@@ -1,0 +1,5 @@
+def model(dbt, session):
+    from upliftdb.steps import in_duckdb
+
+    study = dbt.ref("uplift", "stg_uplift__new_study")
+    return in_duckdb("stg_uplift__new_sides", session, study)
