@@ -24,6 +24,7 @@ models:
     explain: {+tags: [uplift_train]}
     decide: {+tags: [uplift_train]}
     deploy: {+tags: [uplift_train]}
+    answers: {+tags: [uplift_train]}
     monitor: {+tags: [uplift_train]}
     run: {+tags: [uplift_train]}
     score:

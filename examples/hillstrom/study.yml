@@ -8,4 +8,4 @@ treatment:
 outcomes: [visit, conversion, spend]
 features: [recency, history, mens, womens, newbie, zip_code, channel]
 # The data has no prices. These are illustrative: a 30% margin, and 5 cents an e-mail.
-economics: {outcome: spend, value: 0.3, contact_cost: 0.05}
+economics: {outcome: spend, value: 0.3, contact_cost: 0.05, currency: USD}

@@ -53,6 +53,8 @@ models:
         description: For the recommended policy, clear, or undecided if the data cannot tell whether treating pays.
       - name: rows_needed
         description: If undecided, about how many rows a study would need to tell; at most 10,000 times this one's.
+      - name: population
+        description: "The study's size, to which totals are scaled: its units, or the sum of their weights."
 
   - name: uplift__policy_effects
     description: One row per policy, outcome and group, on the test set.

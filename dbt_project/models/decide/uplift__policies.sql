@@ -113,7 +113,8 @@ select
     case
         when is_recommended and is_undecided
             then cast(ceil(n_units * least(greatest(coalesce(times_the_rows, 1e4), 2), 1e4)) as bigint)
-    end as rows_needed
+    end as rows_needed,
+    cast(population as double) as population
 from widened
 left join doubt on true
 cross join (

@@ -32,8 +32,7 @@ tops as (
         outcome,
         arm,
         learner,
-        max(uplift) filter (where round(100 * share) = 30) as uplift_top,
-        max(uplift) filter (where share = 1) as uplift_all
+        max(uplift) filter (where round(100 * share) = 30) as uplift_top
     from {{ ref('uplift', 'uplift__curves') }}
     group by outcome, arm, learner
 ),
@@ -89,8 +88,7 @@ select
         when helps
             then 'Targeting helps: in the test set, those whom the model ranks first respond better to the treatment.'
             || case when uplift_top is null then '' else
-                ' The uplift is ' || {{ uplift.figure('uplift_top') }} || ' in the top 30%, against '
-                || {{ uplift.figure('uplift_all') }} || ' overall.'
+                ' The uplift is ' || {{ uplift.figure('uplift_top') }} || ' in the top 30%.'
             end || coalesce(sentences, '')
         when p_value < 0.05
             then 'No evidence that targeting helps: the model beat picking at random, but by no more than chance '

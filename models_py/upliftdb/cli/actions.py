@@ -127,7 +127,7 @@ def _run_and_summarise(study: Study, out: Path | None, engine: str = "duckdb") -
         else:
             results, schema = pipeline.run(study, out, progress=terminal.StepPrinter()), None
         with results.kept_open() as reader:
-            terminal.print_summary(reader, study)
+            terminal.print_summary(reader)
         if schema:
             print(f"The send list and every other table are in Spark's schema {schema}.")
     except BaseException as error:

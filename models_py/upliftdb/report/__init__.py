@@ -5,27 +5,54 @@ from __future__ import annotations
 import base64
 import gzip
 import importlib.util
+import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import jinja2
+from markupsafe import Markup, escape
 
-from upliftdb.report.answers import answers
-from upliftdb.report.tables import report_tables
-from upliftdb.results.reader import Results
+from upliftdb.report.answers import KEY, answers
+from upliftdb.report.details import Details
+from upliftdb.report.facts import Facts
+from upliftdb.report.formatting import people
+from upliftdb.report.overview import overview
 
-_FOLDER = Path(__file__).parent
+if TYPE_CHECKING:
+    from upliftdb.results.reader import Results
+
+# The reader can choose among this many pairs of outcome and arm.
+_MOST_COMPARISONS = 40
 
 
 def write_report(results: Results, file: Path) -> None:
-    pages = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_FOLDER), autoescape=True, undefined=jinja2.StrictUndefined
-    )
     with results.kept_open() as reader:
-        tables = report_tables(reader)
-        page = pages.get_template("report.html.jinja").render(
-            answers=answers(reader), tables=tables, run=tables["run"][0], plotly=_packed_plotly()
+        facts = Facts(reader)
+        details = {
+            (row["outcome"], row["arm"]): Details(facts, row["outcome"], row["arm"]).sections()
+            for row in facts.headlines[:_MOST_COMPARISONS]
+        }
+        page = template("report.html.jinja").render(
+            facts=facts,
+            size=people(facts.run["n_units"]),
+            answers=answers(facts),
+            overview=overview(facts),
+            details=details,
+            plotly=_packed_plotly(),
         )
     file.write_text(page, encoding="utf-8")
+
+
+def template(name: str) -> jinja2.Template:
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters["prose"] = lambda text: Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return pages.get_template(name, globals={"key": KEY})
 
 
 def _packed_plotly() -> str:
@@ -33,4 +60,4 @@ def _packed_plotly() -> str:
     package = importlib.util.find_spec("plotly")
     assert package and package.origin
     script = Path(package.origin).parent / "package_data" / "plotly.min.js"
-    return base64.b64encode(gzip.compress(script.read_bytes(), 4, mtime=0)).decode()
+    return base64.b64encode(gzip.compress(script.read_bytes(), 2, mtime=0)).decode()

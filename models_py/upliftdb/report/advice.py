@@ -4,149 +4,213 @@ from __future__ import annotations
 
 from typing import Any
 
-from upliftdb.report.formatting import number
-from upliftdb.report.wording import arm_name, between, goals, has_prices, settings
-from upliftdb.results.reader import Results
-
-Policy = dict[str, Any]
-_EXCLUDED = {
-    "ineligible": "not eligible",
-    "outside_study": "unlike any that the study could compare",
-}
+from upliftdb.report.facts import Facts, Row
+from upliftdb.report.formatting import count, exactly, people, percent, roughly
+from upliftdb.report.lists import exclusions
 
 
-def advice(results: Results) -> list[str]:
+def advice(facts: Facts) -> list[str]:
     """What to do, then the sentences that support it."""
-    policies = results.rows("from uplift__policies")
-    if len(policies) == 1:
-        return ["No recommendation.", "The data cannot say what treatment does for most units."]
-    policy = next(row for row in policies if row["is_recommended"])
-    has_money = has_prices(results)
-    counts = results.rows("select status, sum(n)::bigint as n from uplift__list_summary group by 1")
-    excluded = exclusions({row["status"]: row["n"] for row in counts})
-    budget = settings(results).get("economics", {}).get("budget")
-    blankets = {
-        row["policy"]: _blanket(row, budget) for row in policies if row["policy"].startswith("all:")
-    }
-    share = _listed_share(results) if policy["policy"] == "targeted" else 0
-    action = _action(policy, share, blankets, bool(excluded))
-    lines = [action, _worth(results, policy, has_money)]
-    if policy["certainty"] == "undecided":
-        lines[0] = f"Undecided. The likelier choice: {action[0].lower()}{action[1:]}"
-        lines.append(_rows_needed(results, policy))
-    if policy["policy"] == "targeted":
-        lines += _lead(policies, blankets)
-    elif policy["policy"] in blankets:
-        lines += _close_second(policy, policies)
-        if any(row["policy"] == "targeted" for row in policies):
-            lines.append("Choosing among the units is not expected to do better.")
-    lines += [
-        f"It worsens {row['outcome']} by {number(row['harm'])} for each treated unit."
-        for row in results.rows("from uplift__side_effects where is_clear")
+    answer = facts.answer("what_to_do")
+    if answer["answer"] == "no_recommendation":
+        return _no_recommendation(facts)
+    (policy,) = facts.table("policy_worth", is_recommended=True)
+    is_nobody = answer["answer"] == "treat_none"
+    action = _keep_the_control(facts, answer["reason"]) if is_nobody else _action(facts, policy)
+    lines = [action, _best_rival(facts) if is_nobody else _worth(facts, policy)]
+    if answer["certainty"] == "undecided":
+        lines.append(_rows_needed(facts))
+        if answer["reason"] not in ("does_harm", "guardrail"):
+            lines[0] = f"Undecided. The likelier choice: {action[0].lower()}{action[1:]}"
+    if not is_nobody:
+        lines += [*_alternatives(facts, policy), *_side_effects(facts), *_send_list(facts)]
+    return [*lines, prices(facts)]
+
+
+def policy_name(facts: Facts, policy: Row) -> str:
+    """A row of uplift__policy_worth, as a thing to do."""
+    kind, _, name = policy["policy"].partition(":")
+    if kind == "all":
+        statuses = facts.statuses()
+        n_open = sum(n for s, n in statuses.items() if s not in ("ineligible", "outside_study"))
+        who = "everyone" if policy["share"] > 1 - 1e-9 else "all who may be treated"
+        is_limited = "budget" in facts.economics or "max_size" in facts.settings.get("audience", {})
+        if is_limited and policy["share"] < n_open / sum(statuses.values()) - 0.005:
+            who = f"a random {percent(policy['share'])}"
+        return f"Give {facts.arm(name)} to {who}"
+    return {
+        "targeted": "Follow the model's list",
+        "rules": "Follow the rules",
+        "treat_none": f"Keep {facts.control} for everyone",
+        "random": "Pick as many as the model, at random",
+        "baseline": f"Pick as many as the model, by {name}",
+    }[kind]
+
+
+def prices(facts: Facts) -> str:
+    money, outcome = facts.economics, facts.outcome(facts.decisive)
+    if not facts.has_prices:
+        return "No prices were given, so no cost is counted."
+
+    def amount(price: Any) -> str:
+        if isinstance(price, dict):
+            return ", ".join(f"{amount(each)} for {facts.arm(arm)}" for arm, each in price.items())
+        if isinstance(price, str):
+            return f"each person's {price}"
+        return exactly(price, money.get("currency")).level(price)
+
+    each = f"each {'case' if facts.measure(facts.decisive).is_share else 'unit'} of {outcome}"
+    each += "" if facts.wants_more(facts.decisive) else " avoided"
+    parts = [
+        f"{each} is worth {amount(money.get('value', 1))}",
+        f"treating a person costs {amount(money.get('contact_cost', 0))}",
     ]
-    lines += excluded
-    moved = results.rows(
-        "select sum(n)::bigint as n from uplift__list_summary where send_arm != best_arm"
-    )
-    if count := moved[0]["n"]:
-        lines.append(
-            f"To measure the campaign, the send list departs from this for a random {count:,} units."
-        )
-    return lines if has_money else [*lines, "No costs are counted; add `economics` for profit."]
+    if incentive := money.get("incentive"):
+        parts.append(f"each {incentive['per']} costs {amount(incentive['amount'])}")
+    if "budget" in money:
+        parts.append(f"the budget is {amount(money['budget'])}")
+    unit = "" if money.get("currency") else " Profit is in the currency of these prices."
+    return f"Prices: {'; '.join(parts)}.{unit}"
 
 
-def exclusions(statuses: dict[str, int]) -> list[str]:
-    """A sentence for each reason that a send list has for leaving units out."""
-    return [
-        f"{count:,} {'unit gets' if count == 1 else 'units get'} nothing for being {reason} "
-        f"(status {status})."
-        for status, reason in _EXCLUDED.items()
-        if (count := statuses.get(status))
+def _no_recommendation(facts: Facts) -> list[str]:
+    lines = [
+        "No recommendation: run a randomised test before you roll this out.",
+        "Most people here are unlike anyone in the other group, so the data cannot say what "
+        "treatment would do for them.",
+    ]
+    return lines + [
+        f"For people like those who had {facts.arm(row['arm'])}, it is worth "
+        f"{facts.measure(row['outcome']).estimate(row, 'estimate')} in {facts.outcome(row['outcome'])} "
+        "for each person, before any cost."
+        for row in facts.table("headlines", outcome=facts.decisive, estimand="att")
+        if row["estimate"] is not None
     ]
 
 
-def _blanket(policy: Policy, budget: float | None) -> str:
-    share = policy["share_treated"]
-    if share > 1 - 1e-9:
-        who = "everyone"
-    elif budget is not None and policy["planned_cost"] > budget - 1e-5:
-        who = f"a random {share:.0%}"
-    else:
-        who = "all who may be treated"
-    return f"{arm_name(policy['policy'].removeprefix('all:'))} to {who}"
+def _keep_the_control(facts: Facts, reason: str) -> str:
+    arms = facts.arm(facts.arms[0]) if len(facts.arms) == 1 else "each treatment"
+    harms = [
+        f"{facts.arm(row['arm'])} {'raises' if row['estimate'] > 0 else 'lowers'} {facts.outcome(row['outcome'])}"
+        for row in facts.headlines
+        if row["finding"] == "worse"
+    ]
+    gain = "pay" if facts.has_prices else f"improve {facts.outcome(facts.decisive)}"
+    because = {
+        "does_harm": ", and ".join(harms[:3]),
+        "guardrail": "no policy that would gain is shown to keep to the guardrails",
+        "costs_too_much": "the effect is real, but worth less than it costs",
+        "no_gain": f"{arms} is not expected to {gain}",
+    }[reason]
+    return f"Keep {facts.control}: {because}."
 
 
-def _listed_share(results: Results) -> float:
-    """The share of the send list that the final model picks, which the test rows only approximate."""
-    picked = (
-        "select sum(n * (expected_profit > 0)::int) / sum(n) as share from uplift__list_summary"
-    )
-    return results.rows(picked)[0]["share"]
-
-
-def _action(policy: Policy, share: float, blankets: dict[str, str], has_exclusions: bool) -> str:
-    if policy["policy"] == "treat_none":
-        return "Treat nobody."
-    if policy["policy"] == "rules":
-        return "Follow the rules."
+def _action(facts: Facts, policy: Row) -> str:
     if policy["policy"] != "targeted":
-        return f"Give {blankets[policy['policy']]}."
-    if share >= 0.995:
-        who = "each unit that may be treated" if has_exclusions else "each unit"
-        return f"Give {who} the arm that the model picks."
-    return f"Treat the {f'{share:.0%}' if share >= 0.01 else 'few'} that the model picks."
+        return f"{policy_name(facts, policy)}."
+    offer = facts.arm(facts.arms[0]) if len(facts.arms) == 1 else "the offer that suits each"
+    if policy["share"] >= 0.995:
+        return f"Give everyone {offer}, as the model's list does."
+    return f"Give {offer} to the {percent(policy['share'])} that the model picks."
 
 
-def _worth(results: Results, policy: Policy, has_money: bool) -> str:
-    if policy["policy"] == "treat_none":
-        return "No way of treating these units is expected to " + ("pay." if has_money else "help.")
-    prefix = "" if policy["profit_all_rows"] is None else "all_rows_"
-    value = number(policy["expected_profit"])
-    ends = between(policy[f"{prefix}ci_lower"], policy[f"{prefix}ci_upper"])
-    direction = "more" if goals(results)[policy["outcome"]] > 0 else "less"
-    gain = f"{value} in profit" if has_money else f"{value} {direction} {policy['outcome']}"
-    who = f"{_units(results):,} units"
-    if settings(results).get("weight"):
-        who = f"the population that the {who} stand for,"
-    return f"For {who} expect {gain}{ends}."
+def _gain(facts: Facts, policy: Row) -> str:
+    total = facts.money.total(policy)
+    if facts.has_prices:
+        return f"a profit of {total}"
+    outcome, more = facts.outcome(facts.decisive), facts.wants_more(facts.decisive)
+    if facts.measure(facts.decisive).is_share:
+        return f"{total} {'more' if more else 'fewer'} people with {outcome}"
+    return f"a {'rise' if more else 'fall'} of {total} in total {outcome}"
 
 
-def _units(results: Results) -> int:
-    return results.rows("select sum(n)::bigint as n from uplift__list_summary")[0]["n"]
+def _population(facts: Facts) -> str:
+    who = people(facts.table("policies")[0]["population"])
+    return f"the {who} that the study stands for" if facts.settings.get("weight") else f"these {who}"
 
 
-def _rows_needed(results: Results, policy: Policy) -> str:
-    doubt = "The data cannot tell whether treating is better than doing nothing."
-    if policy["rows_needed"] > 100 * _units(results):
+def _worth(facts: Facts, policy: Row) -> str:
+    cost = f", after costs of {facts.money.level(policy['cost'])}" if policy["cost"] else ""
+    return f"For {_population(facts)}, expect {_gain(facts, policy)}{cost}."
+
+
+def _best_rival(facts: Facts) -> str:
+    """What keeping the control is worth: the loss that it avoids."""
+    blankets = [row for row in facts.table("policy_worth") if row["policy"].startswith("all:")]
+    if not (blankets := [row for row in blankets if row["profit"] is not None]):
+        return "No way of treating them is expected to do better."
+    best = max(blankets, key=lambda row: row["profit"])
+    way = policy_name(facts, best).removeprefix("Give ")
+    if facts.has_prices:
+        return f"For {_population(facts)}, giving {way} would bring {_gain(facts, best)}."
+    # Said as the change in the outcome, since "-32 fewer" does not read.
+    change = best if facts.wants_more(facts.decisive) else _negated(best)
+    outcome = facts.outcome(facts.decisive)
+    what = f"the number with {outcome}" if facts.measure(facts.decisive).is_share else f"total {outcome}"
+    return f"For {_population(facts)}, giving {way} would change {what} by {facts.money.estimate(change, 'profit')}."
+
+
+def _negated(row: Row) -> Row:
+    ends = {"ci_lower": "ci_upper", "ci_upper": "ci_lower", "profit": "profit"}
+    return {name: None if row[other] is None else -row[other] for name, other in ends.items()}
+
+
+def _rows_needed(facts: Facts) -> str:
+    needed = facts.table("policies", is_recommended=True)[0]["rows_needed"]
+    measured = "profit" if facts.has_prices else facts.outcome(facts.decisive)
+    doubt = f"On {measured} alone, the data cannot tell whether treating beats doing nothing."
+    if needed > 100 * sum(facts.statuses().values()):
         return f"{doubt} The two are so close that no practical study would."
-    rows = round(policy["rows_needed"], 2 - len(str(policy["rows_needed"])))
-    more = ", with as many times the clusters," if settings(results).get("cluster") else ""
-    return f"{doubt} A study of about {rows:,} rows{more} would."
+    more = ", with as many times the clusters," if facts.settings.get("cluster") else ""
+    return f"{doubt} A study of about {roughly(needed)} people{more} would."
 
 
-def _close_second(policy: Policy, policies: list[Policy]) -> list[str]:
-    others = [row for row in policies if row["profit_all_rows"] is not None and row is not policy]
-    others = [row for row in others if row["expected_profit"] > 0]
-    second = max(others, key=lambda row: row["expected_profit"], default=None)
-    if not second or policy["profit_all_rows"] - second["profit_all_rows"] > 2 * (
-        second["all_rows_se"] or 0
-    ):
-        return []
-    return [f"{arm_name(second['policy'].removeprefix('all:'), True)} may well be as good."]
-
-
-def _lead(policies: list[Policy], blankets: dict[str, str]) -> list[str]:
-    rivals = [row for row in policies if row["policy"] in (*blankets, "treat_none")]
-    best = max(rivals, key=lambda row: row["profit"] or 0)
-    if (lead := best["targeted_lead"]) is None:
-        return []
-    rival = (
-        "treating nobody"
-        if best["policy"] == "treat_none"
-        else f"giving {blankets[best['policy']]}"
-    )
-    is_clear = (best["lead_ci_lower"] or 0) * (best["lead_ci_upper"] or 0) > 0
-    gap = f"{number(abs(lead))} {'more' if lead >= 0 else 'less'}"
-    return [
-        f"On the test rows, the model earned {gap} than {rival}{'' if is_clear else ', a gap within chance'}."
+def _alternatives(facts: Facts, policy: Row) -> list[str]:
+    rivals = [
+        row
+        for row in facts.table("policy_worth", is_recommended=False)
+        if row["policy"].startswith("all:") and row["profit"] is not None
     ]
+    if not rivals:
+        return []
+    best = max(rivals, key=lambda row: row["profit"])
+    way = policy_name(facts, best).removeprefix("Give ")
+    line = f"Giving {way} instead would bring {_gain(facts, best)}"
+    if any(r["status"] != "within" for r in facts.table("guardrails", policy=best["policy"])):
+        return [f"{line}, but is not shown to keep to the guardrails."]
+    (measured,) = facts.table("policies", policy=best["policy"])
+    if policy["policy"] == "targeted":
+        is_close = (measured["lead_ci_lower"] or 0) <= 0
+    else:
+        is_close = policy["profit"] - best["profit"] < 2 * (measured["all_rows_se"] or 0)
+    return [line + (", and may well be as good." if is_close and best["profit"] > 0 else ".")]
+
+
+def _side_effects(facts: Facts) -> list[str]:
+    limits = {row["outcome"]: row for row in facts.table("guardrails", is_recommended=True)}
+    lines = []
+    for row in facts.table("side_effects"):
+        measure, limit = facts.measure(row["outcome"]), limits.get(row["outcome"])
+        harm = f"{facts.outcome(row['outcome'])} by {measure.size(row['harm'] or 0)} for those treated"
+        if row["is_clear"] and limit:
+            most = exactly(limit["guardrail"], is_share=measure.is_share).size(limit["guardrail"])
+            lines.append(f"It worsens {harm}, which is within the guardrail of {most}.")
+        elif row["is_clear"]:
+            lines.append(f"Take care: it worsens {harm}. That is not counted here.")
+    return lines
+
+
+def _send_list(facts: Facts) -> list[str]:
+    sent: dict[str, int] = {}
+    for row in facts.table("list_summary"):
+        if row["status"] in ("send", "explored"):
+            sent[row["send_arm"]] = sent.get(row["send_arm"], 0) + row["n"]
+    offers = ", ".join(f"{facts.arm(arm)} to {people(n)}" for arm, n in sent.items() if arm in facts.arms)
+    name = "audience.csv" if "uplift__audience" in facts.results.tables() else "uplift__audience"
+    line = f"The send list, {name}, gives {offers or 'nothing to anyone'}."
+    if held := facts.statuses().get("held_back"):
+        line += (
+            f" It holds back a random {count(held)} more, so that the campaign can be measured; "
+            "the figures above count them as treated."
+        )
+    return [line, *exclusions(facts.statuses())]

@@ -1,119 +1,191 @@
-"""The four questions on the report's first screen, answered in plain words."""
+"""The four answers of uplift__answers, in words. The terminal, the report and notebooks all show these."""
 
 from __future__ import annotations
 
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from upliftdb.report.advice import advice
-from upliftdb.report.formatting import number
-from upliftdb.report.wording import arm_name, between, goals, settings, some
-from upliftdb.results.reader import Results
+from upliftdb.report.facts import Facts, Row
+from upliftdb.report.formatting import RATIO, count, percent, roughly
 
-_ABOUT = {"ate": "", "att": " among those treated", "atc": " among those not treated"}
+Tone = Literal["good", "neutral", "caution"]
+KEY = "A range in brackets is a 95% interval: the true figure very likely lies inside it."
+# These rows of uplift__checks say how the data was read. They test nothing.
+NOTES = ("source", "join", "events", "assignments", "learning")
+_MOST_LINES = 6
+_AMONG = {"ate": "", "att": " among those treated", "atc": " among those not treated"}
+_HEADLINES: dict[str, tuple[str, Tone]] = {
+    "yes": ("Yes.", "good"),
+    "in_part": ("In part.", "good"),
+    "no_clear_effect": ("No clear effect.", "neutral"),
+    "mixed": ("Mixed results.", "caution"),
+    "did_harm": ("No, it did harm.", "caution"),
+    "cannot_say": ("The data cannot say.", "caution"),
+    "none_found": ("No problem found.", "good"),
+    "warnings": ("Read the warnings first.", "caution"),
+    "not_randomised": ("Take care: treatment was not random.", "caution"),
+    "other_outcomes_only": ("Not for the outcome that the decision rests on.", "neutral"),
+    "no_evidence": ("No evidence that it does.", "neutral"),
+    "not_tested": ("Not tested.", "neutral"),
+}
 
 
 class Answer(NamedTuple):
+    question: str
     headline: str
     lines: list[str]
-    tone: Literal["good", "neutral", "caution"] = "neutral"
+    tone: Tone = "neutral"
 
 
-def answers(results: Results) -> dict[str, Answer]:
-    action, *reasons = advice(results)
-    return {
-        "Did it work?": _did_it_work(results),
-        "Can it be trusted?": _can_it_be_trusted(results),
-        "Does targeting help?": _does_targeting_help(results),
-        "What should we do?": Answer(action, reasons),
-    }
+def answers(facts: Facts) -> list[Answer]:
+    def worded(code: str, question: str, lines: list[str]) -> Answer:
+        headline, tone = _HEADLINES[facts.answer(code)["answer"]]
+        return Answer(question, headline, lines, tone)
 
-
-def _did_it_work(results: Results) -> Answer:
-    # The ATE, or else the first estimand that the data supports.
-    headlines: dict[tuple[str, str], dict[str, Any]] = {}
-    for row in results.rows("from uplift__effects where is_headline"):
-        if headlines.get((row["outcome"], row["arm"]), {}).get("estimate") is None:
-            headlines[row["outcome"], row["arm"]] = row
-    goal = goals(results)
-    rows = headlines.values()
-    # The one-word answer allows for the number of comparisons, as a single line does not.
-    sure = [_clear_sign(row) * ((row["p_value"] or 0) * len(rows) < 0.05) for row in rows]
-    signs = [sign * goal[row["outcome"]] for sign, row in zip(sure, rows, strict=True)]
-    lines = some([_effect(row) for row in rows])
-    if sure != [_clear_sign(row) for row in rows]:
-        lines.append(
-            f"Among {len(rows)} comparisons, an interval that barely misses 0 may be chance."
-        )
-    if min(signs) < 0:
-        return Answer("Mixed results." if max(signs) > 0 else "No, it did harm.", lines, "caution")
-    if max(signs) == 0:
-        return Answer("No clear effect.", lines)
-    return Answer("Yes." if min(signs) > 0 else "In part.", lines, "good")
-
-
-def _clear_sign(row: dict[str, Any]) -> int:
-    return 0 if row["ci_lower"] is None else (row["ci_lower"] > 0) - (row["ci_upper"] < 0)
-
-
-def _effect(row: dict[str, Any]) -> str:
-    arm, outcome, about = arm_name(row["arm"], True), row["outcome"], _ABOUT[row["estimand"]]
-    estimate, low, high = row["estimate"], row["ci_lower"], row["ci_upper"]
-    if estimate is None:
-        return f"{arm} has an effect on {outcome} that cannot be estimated."
-    if not _clear_sign(row):
-        change = number(estimate, signed=True)
-        return f"{arm} had no clear effect on {outcome}{about}: {change}{between(low, high)}."
-    verb, ends = "raised" if estimate > 0 else "lowered", sorted([abs(low), abs(high)])
-    start = f", from {number(row['mean_untreated'])}"
-    return f"{arm} {verb} {outcome} by {number(abs(estimate))}{about}{start}{between(*ends)}."
-
-
-def _can_it_be_trusted(results: Results) -> Answer:
-    checks = results.rows("from uplift__checks where check_name not in ('learning', 'source')")
-    warnings = [row["message"] for row in checks if row["status"] == "warn"]
-    warnings += [
-        f"Simpson's paradox: the naive gap in {row['outcome']} reverses within {row['feature']}."
-        for row in results.rows("from uplift__simpson where is_flagged limit 2")
+    action, *reasons = advice(facts)
+    return [
+        worded("did_it_work", "Did it work?", _what_happened(facts)),
+        Answer("What should we do?", action, reasons),
+        worded("does_targeting_help", "Does targeting help?", _targeting(facts)),
+        worded("problems_found", "Were any problems found?", _problems(facts)),
     ]
-    if settings(results).get("design") == "observational":
-        caveat = "The figures hold only if the features capture why some units were treated."
-        return Answer("Only with care: it was not random.", some([caveat, *warnings]), "caution")
-    if warnings:
-        return Answer("Read the warnings first.", some(warnings), "caution")
-    passed = f"All {len(checks)} checks of the data and the design pass."
-    if not settings(results).get("features"):
-        unchecked = "With no features, it could not be checked that the arms are alike."
-        return Answer("Yes, if treatment was random.", [passed, unchecked])
-    return Answer("Yes.", [passed], "good")
 
 
-def _does_targeting_help(results: Results) -> Answer:
-    verdicts = results.rows("from uplift__verdict")
-    tested = [row for row in verdicts if row["qini"] is not None]
-    helped: dict[str, list[str]] = {}
-    for row in tested:
-        if row["verdict"] == "targeting_helps":
-            helped.setdefault(row["arm"], []).append(row["outcome"])
-    if not tested:
-        return Answer("Not tested.", [verdicts[0]["message"]])
-    if not helped:
-        plain = "In the test set, the model did not clearly beat picking at random."
-        return Answer(
-            "No evidence that it does.", [tested[0]["message"] if len(tested) == 1 else plain]
-        )
-    if len(tested) == 1:
-        return Answer("Yes.", [tested[0]["message"]], "good")
-    lines = [
-        f"The model finds who responds best to {arm_name(arm)}, for {', '.join(outcomes)}."
-        for arm, outcomes in helped.items()
-    ]
-    count = sum(map(len, helped.values()))
-    if count == len(tested):
-        return Answer("Yes.", some(lines), "good")
-    lines = [*some(lines), "Elsewhere it did not clearly beat picking at random."]
-    decisive = results.rows("select outcome from uplift__policies")[0]["outcome"]
-    if not any(decisive in outcomes for outcomes in helped.values()):
-        return Answer(f"No evidence for {decisive}, which the decision rests on.", lines)
-    return Answer(
-        f"Yes for {decisive}, and in {count} of {len(tested)} cases in all.", lines, "good"
+def effect(facts: Facts, row: Row) -> str:
+    """A row of uplift__headlines."""
+    measure, arm = facts.measure(row["outcome"]), facts.arm(row["arm"])
+    outcome = facts.outcome(row["outcome"])
+    what = f"the rate of {outcome}" if row["is_binary"] else f"average {outcome}"
+    what += _AMONG[row["estimand"]]
+    if row["estimate"] is None:
+        return f"The effect of {arm} on {outcome} cannot be estimated."
+    before, after = measure.level(row["mean_untreated"]), measure.level(row["mean_treated"])
+    change = measure.estimate(row, "estimate")
+    if row["finding"] in ("unclear", "unknown"):
+        return f"With {arm}, {what} showed no clear change: {after} against {before}, or {change}."
+    if row["relative_lift"] is not None:
+        change += f", or {percent(row['relative_lift'], signed=True)}"
+    verb = "rose" if row["estimate"] > 0 else "fell"
+    doubt = " Among this many comparisons, that may be chance." * (row["finding"] == "borderline")
+    return f"With {arm}, {what} {verb} from {before} to {after}: {change}.{doubt}"
+
+
+def _what_happened(facts: Facts) -> list[str]:
+    # If there is no room for all, the clear findings come before the rest.
+    ranked = sorted(
+        facts.headlines,
+        key=lambda r: (r["outcome"] != facts.decisive, r["finding"] not in ("better", "worse")),
     )
+    shown = [row for row in facts.headlines if row in ranked[:_MOST_LINES]]
+    lines = [effect(facts, row) for row in shown]
+    if rest := len(ranked) - len(shown):
+        lines.append(f"The report's charts and uplift__headlines have {rest} more.")
+    for row in facts.table("effects", outcome=facts.decisive, estimand="late", is_headline=True)[:2]:
+        if row["estimate"] is not None:
+            change = facts.measure(row["outcome"]).estimate(row, "estimate")
+            lines.append(f"For those who took {facts.arm(row['arm'])} up, the effect is {change}.")
+    outcomes = [*dict.fromkeys(row["outcome"] for row in shown)]
+    ways = [
+        f"{way} is better for {', '.join(map(facts.outcome, names))}"
+        for way, more in (("higher", True), ("lower", False))
+        if (names := [name for name in outcomes if facts.wants_more(name) == more])
+    ]
+    return [*lines, f"The comparison is with {facts.control}; {' and '.join(ways)}."]
+
+
+def _problems(facts: Facts) -> list[str]:
+    checks = facts.table("checks")
+    warnings = [r["message"] for r in checks if r["status"] == "warn" and r["check_name"] not in NOTES]
+    warnings += [
+        f"The raw gap in {facts.outcome(row['outcome'])} points the other way among people who are "
+        f"alike in {row['feature']} (Simpson's paradox)."
+        for row in facts.table("simpson", is_flagged=True)[:2]
+    ]
+    if len(warnings) > _MOST_LINES:
+        rest = len(warnings) - _MOST_LINES
+        warnings[_MOST_LINES:] = [f"The report's checks and uplift__checks have {rest} more."]
+    if facts.is_observational:
+        return [*_why_the_raw_gap_misleads(facts), *warnings]
+    unchecked = ["whether the outcomes were recorded rightly"]
+    if not facts.settings.get("features"):
+        unchecked.insert(0, "whether the groups were alike beforehand (the study has no features)")
+    if not {"shares", "assignment_probability"} & set(facts.settings["treatment"]):
+        unchecked.insert(0, "whether the groups have their planned sizes (no plan was given)")
+    n_passed = sum(row["status"] == "pass" and row["check_name"] not in NOTES for row in checks)
+    passed = f"{'The other' if warnings else 'All'} {count(n_passed, 'check')} passed."
+    return [*warnings, passed, f"Not checked: {'; '.join(unchecked)}."]
+
+
+def _why_the_raw_gap_misleads(facts: Facts) -> list[str]:
+    row = facts.headlines[0]
+    pair = {"outcome": row["outcome"], "arm": row["arm"]}
+    gap = facts.measure(row["outcome"]).change(facts.table("naive", **pair)[0]["uplift"])
+    unlike = [r for r in facts.table("balance", arm=row["arm"], sample="raw") if abs(r["smd"] or 0) > 0.1]
+    features = [*dict.fromkeys(r["feature"] for r in sorted(unlike, key=lambda r: -abs(r["smd"])))]
+    why = f"That misleads, since they already differed in {', '.join(features[:3])}. " if features else ""
+    lines = [
+        f"The raw gap in {facts.outcome(row['outcome'])} between those with {facts.arm(row['arm'])} and "
+        f"those with {facts.control} is {gap}. {why}The effect above compares like with like, and "
+        "holds only if the features capture why some were treated."
+    ]
+    for hidden in facts.table("sensitivity", **pair, estimand=row["estimand"]):
+        if (hidden["e_value_interval"] or 1) > 1:
+            lines.append(
+                "Something unrecorded could leave the effect in doubt if it made both treatment and "
+                f"the outcome {RATIO.level(hidden['e_value_interval'])} times as likely (the E-value of the interval)."
+            )
+        else:
+            lines.append(
+                "The interval already includes no effect, so it takes nothing unrecorded to explain "
+                "the effect away (the E-value of the interval is 1)."
+            )
+    return lines
+
+
+def ranking(facts: Facts, verdict: Row) -> str:
+    """A row of uplift__verdict."""
+    outcome, arm = verdict["outcome"], verdict["arm"]
+    if verdict["qini"] is None:
+        return verdict["message"]
+    about = f"who responds most to {facts.arm(arm)}, in {facts.outcome(outcome)}"
+    if verdict["verdict"] != "targeting_helps":
+        return f"The model did not clearly beat picking at random at finding {about}."
+    tops = [
+        f" For the 30% whom it ranks first, the effect is {facts.measure(outcome).estimate(row, 'uplift')}."
+        for row in facts.table("curves", outcome=outcome, arm=arm, learner=verdict["learner"])
+        if round(100 * row["share"]) == 30 and row["uplift"] is not None
+    ]
+    return f"Tested on people that it had not seen, the model finds {about}.{''.join(tops)}"
+
+
+def _targeting(facts: Facts) -> list[str]:
+    answer, advised = facts.answer("does_targeting_help")["answer"], facts.answer("what_to_do")
+    own = facts.table("verdict", outcome=facts.decisive)
+    if answer == "not_tested":
+        return [own[0]["message"]]
+    helped = facts.table("verdict", verdict="targeting_helps")
+    helped.sort(key=lambda row: row["outcome"] != facts.decisive)
+    lines = [ranking(facts, row) for row in helped[:3]]
+    if answer == "yes":
+        return lines + {
+            "treat_all": [
+                "Even so, leaving out those whom it ranks last is not expected to gain more. The "
+                "ranking matters if you can reach only some people."
+            ],
+            "treat_none": ["Even so, no list is expected to be worth sending."],
+        }.get(advised["answer"], []) + [
+            "That the ranking is real is surer than that the list pays, which is why its range includes 0."
+        ] * (advised["answer"] == "follow_model" and advised["certainty"] == "undecided")
+    outcome = facts.outcome(facts.decisive)
+    lines.insert(0, f"For {outcome}, the model did not clearly beat picking people at random.")
+    if advised["answer"] in ("follow_model", "follow_rules"):
+        lines.append("The advice still picks people, because that is the best guess. It is not proven.")
+    best = max(own, key=lambda row: (row["qini"] or 0) / (row["se"] or 1))
+    if best["rows_needed"] and not helped:
+        size = f"{roughly(best['rows_needed'])} people"
+        lines.append(
+            f"If people differ as much as they seem to, a study of about {size} would show it."
+            if best["qini"] > (best["se"] or 0) / 2
+            else f"There may be no difference to find. If there is, it would take at least {size}."
+        )
+    return lines

@@ -5,6 +5,22 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
+from upliftdb.report.formatting import RATIO, count, percent
+
+_EXCLUDED = {
+    "ineligible": "not eligible",
+    "outside_study": "unlike any that the study could compare",
+}
+
+
+def exclusions(statuses: dict[str, int]) -> list[str]:
+    """A sentence for each reason that a send list has for leaving people out."""
+    return [
+        f"{count(n, 'person gets', 'people get')} nothing for being {reason} (status {status})."
+        for status, reason in _EXCLUDED.items()
+        if (n := statuses.get(status))
+    ]
+
 
 def drift_notes(drift: list[dict[str, Any]]) -> list[str]:
     """From the rows of uplift__drift."""
@@ -20,8 +36,8 @@ def drift_notes(drift: list[dict[str, Any]]) -> list[str]:
         if row["is_outside_study"]
     ]
     notes += [
-        f"Warning: '{row['feature']}' has drifted since training (stability index {row['psi']:.2f})."
-        + (f" It is missing in {row['share_missing']:.0%} of rows." if row["share_missing"] else "")
+        f"Warning: '{row['feature']}' has drifted since training (stability index {RATIO.level(row['psi'])})."
+        + (f" It is missing in {percent(row['share_missing'])} of rows." if row["share_missing"] else "")
         for row in drift
         if row["has_drifted"]
     ]

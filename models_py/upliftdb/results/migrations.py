@@ -5,7 +5,10 @@ from __future__ import annotations
 import shutil
 from pathlib import Path
 
+import jinja2
+
 from upliftdb.engines.database import connect
+from upliftdb.engines.dbt_runner import PROJECT
 from upliftdb.results import store
 
 # The SQL that takes a file from each format to the next. It spells names out, since the code's may change.
@@ -68,7 +71,8 @@ _STEPS = {
         select *, false as is_yes_or_no, false as is_serial, false as has_marks from main__work.column_types;
         create or replace table uplift__policies as
         select *, coalesce(profit_all_rows, profit) as expected_profit,
-            null::text as certainty, null::bigint as rows_needed
+            null::text as certainty, null::bigint as rows_needed,
+            (select count(*) from uplift__audience)::double as population
         from uplift__policies;
         create table main__work.date_spans (
             feature_id int, n bigint, p10 double, p50 double, p90 double, p99 double,
@@ -88,6 +92,8 @@ _STEPS = {
         );
     """,
 }
+# These models read only public tables, so they can be built for the results of any release.
+_ANSWERS = ("uplift__headlines", "uplift__policy_worth", "uplift__list_sizes", "uplift__answers")
 _TABLES = (
     "select schema_name, table_name from duckdb_tables() where database_name = current_database()"
 )
@@ -110,8 +116,13 @@ def in_current_format(file: Path, scratch: Path) -> Path:
         database.execute(f"create temp table before as {_TABLES}")
         for earlier in range(version, store.FORMAT_VERSION):
             database.execute(_STEPS[earlier])
+        for name in _ANSWERS:
+            model = jinja2.Template((PROJECT / f"models/answers/{name}.sql").read_text("utf-8"))
+            sql = model.render(ref=lambda _, table: table)
+            database.execute(f"create or replace table {name} as {sql}")
         database.execute(
-            f"delete from {store.CONTENTS} where (schema_name, name) in (select (schema_name, table_name) from (from before except {_TABLES}))"
+            f"delete from {store.CONTENTS} where (schema_name, name) in "
+            f"(select (schema_name, table_name) from (from before except {_TABLES}))"
         )
         database.execute(_OWN_NEW_TABLES)
         database.execute(f"update {store.CONTENTS} set format_version = {store.FORMAT_VERSION}")

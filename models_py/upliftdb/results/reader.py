@@ -14,6 +14,8 @@ import duckdb
 from upliftdb.engines.database import connect, quote
 from upliftdb.engines.workspace import temporary_folder
 from upliftdb.errors import StudyError, listing, suggestion
+from upliftdb.report import notebook
+from upliftdb.report.facts import Facts
 from upliftdb.results.migrations import in_current_format
 from upliftdb.results.store import why_unreadable
 
@@ -64,6 +66,24 @@ class Results:
         """A query's result as plain Python values, with None for NULL."""
         with self._open() as database:
             return database.sql(sql, params=parameters).to_arrow_table().to_pylist()
+
+    def summary(self) -> str:
+        """The four answers, as the terminal prints them."""
+        with self.kept_open(upgraded=True) as reader:
+            return notebook.summary(Facts(reader))
+
+    def plot(self, name: str = "effects", outcome: str | None = None, arm: str | None = None) -> Any:
+        """One of the report's charts, as a Plotly figure.
+
+        The names are effects, profit, methods, balance, overlap, segments, deciles, qini, learners
+        and drivers. By default it is of the decision's outcome and the first arm.
+        """
+        with self.kept_open(upgraded=True) as reader:
+            return notebook.plot(Facts(reader), name, outcome, arm)
+
+    def _repr_html_(self) -> str:
+        with self.kept_open(upgraded=True) as reader:
+            return notebook.as_html(Facts(reader))
 
     @contextlib.contextmanager
     def kept_open(self, upgraded: bool = False) -> Iterator[Results]:

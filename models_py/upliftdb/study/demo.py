@@ -25,7 +25,7 @@ def write_demo(folder: Path) -> Path:
         "treatment": {"column": "offer", "control": "no coupon"},
         "outcomes": ["purchased"],
         "features": features,
-        "economics": {"value": 20, "contact_cost": 0.5},
+        "economics": {"value": 20, "contact_cost": 0.5, "currency": "USD"},
     }
     file = folder / "demo_study.yml"
     try:
