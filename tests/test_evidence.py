@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks import replay
 from studies import plain_table
-from test_lists import Tables
+from test_lists import Replayed
 from upliftdb.learners import AutoLearner
 from upliftdb.report.advice import advice
 
@@ -47,9 +47,9 @@ def test_the_model_is_followed_without_a_gate_and_the_doubt_is_said(plain):
     policy = recommended(plain)
     assert policy.policy == "targeted" and policy.expected_profit > 0 > policy.ci_lower
     assert policy.certainty == "undecided" and policy.rows_needed > 1200
-    words = " ".join(advice(Tables(plain)))
+    words = " ".join(advice(Replayed(plain)))
     assert (
-        words.startswith("Undecided. The likelier choice: treat the")
+        words.startswith("Undecided. The likelier choice: give treated to the")
         and "A study of about" in words
     )
 

@@ -57,15 +57,8 @@ def test_the_womens_email_can_be_targeted_and_nothing_is_flagged(hillstrom):
 
 def test_the_terminal_shows_steps_and_a_summary(hillstrom):
     printed = (hillstrom.folder / "terminal.txt").read_text()
-    for part in (
-        "[1/5]",
-        "[5/5]",
-        "21,307",
-        "+0.0700 to +0.0832",
-        "Balance",
-        "decile",
-        "report.html",
-    ):
+    assert printed.split("Publishing\n\n")[1].startswith("Did it work? Yes.")
+    for part in ("[1/5]", "21,307", "Give Mens E-Mail to everyone", "report.html"):
         assert part in printed
 
 

@@ -1,5 +1,7 @@
 """Who is on a send list, what it truly costs, and the probabilities that it logs."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ from scipy.special import expit
 from benchmarks import replay
 from studies import plain_table
 from upliftdb.report.advice import advice
+from upliftdb.report.facts import Facts
 
 BUDGET, HOLD, EXPLORE = 4000, 0.1, 0.03
 ARMS = ["control", "gift", "voucher"]
@@ -217,15 +220,19 @@ def test_the_excluded_stay_listed_and_are_never_sent_anything(built, model, send
     assert unchosen.assignment_probability.tolist() == pytest.approx([0.99] * len(unchosen))
 
 
-class Tables:
-    """A replay, as the advice reads results."""
+class Replayed(Facts):
+    """The facts of a replay, which has no history of runs."""
 
     def __init__(self, built):
+        super().__init__(self)
         self.built = built
+        self.settings = json.loads(built.query("from stg_uplift__study").settings[0])
+
+    def has(self, name):
+        return True
 
     def rows(self, sql):
-        if "uplift__runs" in sql:
-            sql = "select settings from stg_uplift__study"
+        self.built.table(sql.removeprefix("from "))
         return self.built.database.sql(sql).to_arrow_table().to_pylist()
 
 
@@ -237,9 +244,8 @@ def test_the_excluded_are_not_valued_and_the_advice_counts_them(plain):
     found = policies(plain)
     assert found.profit_all_rows["all:treated"] == pytest.approx(1800, rel=0.08)
     assert plain.table("uplift__profit_curve").profit[70:].round(6).nunique() == 1
-    plain.table("uplift__list_summary")
-    words = " ".join(advice(Tables(plain)))
-    assert "to all who may be treated" in words and "1,200 units get nothing" in words
+    words = " ".join(advice(Replayed(plain)))
+    assert "to all who may be treated" in words and "1,200 people get nothing" in words
     assert "everyone" not in words
 
 

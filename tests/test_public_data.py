@@ -70,7 +70,8 @@ def test_lenta_runs_from_its_example(data, tmp_path):
     done = uplift(
         "run", ROOT / "examples/lenta.yml", "--source", data / "lenta_sample.csv", "--out", tmp_path
     )
-    assert done.returncode == 0 and "+0.0091" in done.stdout and "Test-set deciles" in done.stdout
+    assert done.returncode == 0 and "Did it work?" in done.stdout
+    assert round(upliftdb.Results(tmp_path).table("naive").uplift[0], 4) == 0.0091
 
 
 def test_leaking_columns_are_named(data, tmp_path):

@@ -1,7 +1,12 @@
+import html
+import re
 import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
+
+from upliftdb import StudyError
+from upliftdb.report.formatting import Measure
 
 # Pairs of labels in one chart whose boxes cross, and labels that leave their chart.
 CLASHES = """() => [...document.querySelectorAll('.chart')].flatMap((chart) => {
@@ -14,89 +19,184 @@ CLASHES = """() => [...document.querySelectorAll('.chart')].flatMap((chart) => {
         return crosses || a.left < frame.left - 1 || a.right > frame.right + 1 ? [labels[i].textContent] : [];
     });
 })"""
-EMPTY = "() => document.querySelectorAll('.chart:not(:has(.point, .js-line, .box))').length"
-LEARNED = {
-    "Predicted and actual uplift",
-    "Qini curve",
-    "Learners",
-    "Score distributions",
-    "Quadrants",
-    "Drivers",
-}
+EMPTY = """() => [...document.querySelectorAll('.chart:not(:has(.point, .js-line))')]
+    .filter((chart) => chart.offsetParent).length"""
+LEARNED = {"Deciles", "Qini curve", "Learners", "Quadrants", "Drivers"}
 SECTIONS = {
-    "hillstrom": (
-        LEARNED | {"Balance", "Segments", "A tree to read", "What each policy is worth"},
-        {"Overlap"},
-    ),
-    "cps": ({"Balance", "Overlap", "Average effect"}, LEARNED | {"What each policy is worth"}),
+    "hillstrom": (LEARNED | {"Balance", "Segments", "Which treatment is better"}, {"Overlap"}),
+    "cps": ({"Balance", "Overlap", "Average effect"}, LEARNED),
     "cookie_cats": ({"Checks", "Average effect"}, LEARNED | {"Balance", "Segments"}),
-    "churn": (LEARNED, {"Overlap"}),
+    "churn": (LEARNED | {"A tree to read"}, {"Overlap"}),
 }
 
 
-def shown(mean):
-    decimals = 0 if mean >= 100 else 2 if mean >= 10 else 4
-    return f"{mean:,.{decimals}f}"
+def program(*names):
+    if not (found := next(filter(None, map(shutil.which, names)), None)):
+        pytest.skip(f"This test needs {names[0]} on the PATH.")
+    return found
 
 
 @pytest.fixture(scope="module")
-def browser():
-    program = next(
-        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-    )
-    if not program:
-        pytest.skip("The report's tests need Chromium on the PATH.")
+def playwright():
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def browser(playwright):
     offline = [
         "--disable-background-networking",
         "--disable-component-update",
         "--host-resolver-rules=MAP * ~NOTFOUND",
     ]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=offline)
+    path = program("chromium", "chromium-browser", "google-chrome")
+    return playwright.chromium.launch(executable_path=path, args=offline)
+
+
+def opened(browser, results, width, **options):
+    page, problems = browser.new_page(viewport={"width": width, "height": 800}, **options), []
+    page.on("console", lambda message: problems.append(message.text))
+    page.on("pageerror", problems.append)
+    page.on("dialog", problems.append)
+    page.on("request", lambda sent: sent.url[:5] in ("file:", "data:") or problems.append(sent.url))
+    page.goto((results.folder / "report.html").as_uri())
+    page.wait_for_selector("body[data-ready=yes]")
+    return page, problems
+
+
+def assert_fits(page, width):
+    page.evaluate("document.querySelectorAll('details').forEach((each) => each.open = true)")
+    assert (page.evaluate(CLASHES), page.evaluate(EMPTY)) == ([], 0)
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def text_of(results):
+    page = (results.folder / "report.html").read_text(encoding="utf-8")
+    page = re.sub(r"<(script|style).*?</\1>", "", page, flags=re.S)
+    return html.unescape(re.sub("</?code>", "", page))
 
 
 @pytest.mark.parametrize("name", SECTIONS)
 def test_the_report_renders_cleanly_offline_at_any_width(request, browser, name):
     results = request.getfixturevalue(name)
-    file = results.folder / "report.html"
-    assert file.stat().st_size < 5e6
-    for width in (1200, 380):
-        page, problems = browser.new_page(viewport={"width": width, "height": 800}), []
-        page.on("console", lambda message, found=problems: found.append(message.text))
-        page.on("pageerror", problems.append)
-        page.on("dialog", problems.append)
-        page.on(
-            "request",
-            lambda sent, found=problems: (
-                sent.url.startswith(("file:", "data:")) or found.append(sent.url)
-            ),
-        )
-        page.goto(file.as_uri())
-        page.wait_for_selector("body[data-ready=yes]")
+    assert (results.folder / "report.html").stat().st_size < 5e6
+    for width in (1200, 360):
+        page, problems = opened(browser, results, width)
         present, absent = SECTIONS[name]
-        titles = set(page.locator("section > h2").all_inner_texts())
+        titles = {text.split(":")[0] for text in page.locator("h2:visible").all_inner_texts()}
         assert present <= titles and not absent & titles
-        for row in results.table("naive").iloc[[0, -1]].itertuples():
-            page.select_option("#outcome", row.outcome)
-            page.select_option("#arm", row.arm)
-            page.wait_for_selector("body[data-ready=yes]")
-            assert (
-                f"The treated average {shown(row.mean_treated)} "
-                f"and the controls {shown(row.mean_control)}."
-            ) in page.inner_text("#comparison")
-            assert (page.evaluate(CLASHES), page.evaluate(EMPTY), problems) == ([], 0, [])
-            assert page.evaluate("document.documentElement.scrollWidth") <= width
-            assert not {"undefined", "NaN", "None"} & set(page.inner_text("main").split())
+        assert_fits(page, width)
+        last = results.table("naive").iloc[-1]
+        page.select_option("#outcome", last.outcome)
+        page.select_option("#arm", last.arm)
+        page.wait_for_selector("body[data-ready=yes]")
+        for title in page.locator(".comparison h2:visible").all_inner_texts():
+            assert last.outcome in title and last.arm in title
+        assert_fits(page, width)
+        assert problems == []
+        assert not re.findall(r"undefined|NaN|\bNone\b|`", page.inner_text("main"))
         page.close()
 
 
-def test_the_report_answers_first_and_holds_users_text_as_text(churn, hillstrom):
-    page = (churn.folder / "report.html").read_text(encoding="utf-8")
-    assert "<script>alert" not in page and "&lt;script&gt;電話 lowered 状態" in page
-    assert "12345678901234567890" not in page
-    page = (hillstrom.folder / "report.html").read_text(encoding="utf-8")
-    effect = hillstrom.table("effects").query(
-        "is_headline and estimand == 'ate' and outcome == 'visit' and arm == 'Mens E-Mail'"
+def test_on_a_phone_a_swipe_scrolls_and_a_reload_keeps_the_choice(browser, hillstrom):
+    page, _ = opened(browser, hillstrom, 360, has_touch=True, is_mobile=True)
+    assert page.input_value("#outcome") == "spend"
+    chart = page.locator(".chart").first
+    chart.scroll_into_view_if_needed()
+    box, before = chart.bounding_box(), page.evaluate("scrollY")
+    touch, start = page.context.new_cdp_session(page), box["y"] + box["height"] / 3
+    for kind, rise in [("touchStart", 0), *(("touchMove", 15 * n) for n in range(1, 9))]:
+        points = [{"x": 180, "y": start - rise}]
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    page.wait_for_function("(before) => scrollY > before + 50", arg=before, timeout=5000)
+
+    page.select_option("#outcome", "visit")
+    page.reload()
+    page.wait_for_selector("body[data-ready=yes]")
+    assert page.locator(".comparison:visible").get_attribute("data-outcome") == "visit"
+    page.locator("summary").first.press("Enter")
+    assert page.locator("details table").first.is_visible()
+
+
+def test_the_report_fits_on_paper(browser, hillstrom):
+    page, _ = opened(browser, hillstrom, 1200)
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    page.emulate_media(media="print")
+    widths = page.locator(".chart:visible .main-svg").evaluate_all(
+        "(all) => all.map((each) => each.getBoundingClientRect().width)"
     )
-    assert f"Mens E-Mail raised visit by {effect.estimate.item():.4f}" in page
-    assert "in profit" in page
+    assert set(widths) == {640} and page.evaluate(CLASHES) == []
+    assert page.pdf().startswith(b"%PDF")
+
+
+def test_firefox_draws_it_too(playwright, churn):
+    path = program("firefox-esr", "firefox")
+    firefox = playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+    page, _ = opened(firefox, churn, 360)
+    assert_fits(page, 360)
+    firefox.close()
+
+
+@pytest.mark.parametrize("name", SECTIONS)
+def test_a_figure_is_the_same_wherever_it_stands(request, name):
+    results = request.getfixturevalue(name)
+    page, summary = text_of(results), results.summary()
+    for line in filter(None, summary.splitlines()):
+        assert re.sub(r"^\w.*?\? ", "", line).strip().replace("`", "") in page
+    # An interval has one estimate, and each of the summary's stands in a table or a chart's values too.
+    figure = r"([-+]?\$?\d[\d,.]*(?: points)?) (\(\S+ to \S+\))"
+    tables = " ".join(re.findall("<table>.*?</table>", page, re.S))
+    stated = re.findall(figure, summary)
+    assert stated
+    for estimate, interval in stated:
+        beside = {found for found, ends in re.findall(figure, page) if ends == interval}
+        assert {each.lstrip("+") for each in beside} == {estimate.lstrip("+")}
+        assert interval in tables or f"first, the effect is {estimate}" in summary
+
+    worth = results.table("policy_worth").query("is_recommended").iloc[0]
+    assert worth.profit == results.table("runs").profit.iloc[-1]
+    sizes = results.table("list_sizes").query("is_recommended")
+    assert sizes.profit.tolist() == [worth.profit] * bool(worth.share)
+
+
+def test_the_terminal_says_what_the_page_does(hillstrom):
+    assert hillstrom.summary() in (hillstrom.folder / "terminal.txt").read_text()
+
+
+def test_the_answers_are_in_the_readers_words(churn, hillstrom, cookie_cats, cps):
+    page = (churn.folder / "report.html").read_text(encoding="utf-8")
+    assert "<script>alert" not in page and "12345678901234567890" not in page
+    assert "With &lt;script&gt;電話, the rate of 状態 = 解約 fell" in page
+    assert "lower is better for 状態 = 解約" in page
+    assert "the rate of visit rose from 10.6% to 18.2%: +7.6 points" in hillstrom.summary()
+    assert "Keep gate_30: gate_40 lowers retention_7." in cookie_cats.summary()
+    assert "The raw gap in re78" in cps.summary() and "-8,498" in cps.summary()
+    codes = cookie_cats.table("answers").set_index("question").answer
+    assert (codes.did_it_work, codes.does_targeting_help) == ("did_harm", "not_tested")
+
+
+def test_a_notebook_gets_the_reports_charts(hillstrom, cookie_cats):
+    assert "Give Mens E-Mail to everyone" in hillstrom._repr_html_()
+    figure = hillstrom.plot("deciles", outcome="visit", arm="Womens E-Mail")
+    rows = hillstrom.table("deciles").query(
+        "outcome == 'visit' and arm == 'Womens E-Mail' and learner == 'auto'"
+    )
+    assert list(figure.data[0].y) == pytest.approx(list(100 * rows.actual_uplift), rel=1e-5)
+    assert "Womens E-Mail" in hillstrom.plot("qini", arm="Womens E-Mail").layout.title.text
+    with pytest.raises(StudyError, match="no chart 'qini'"):
+        cookie_cats.plot("qini")
+
+
+@pytest.mark.parametrize(
+    ("measure", "value", "text"),
+    [
+        (Measure.known_to(0.006, is_share=True), 0.0272, "+2.7 points"),
+        (Measure.known_to(0.006, is_share=True), -0.00001, "+0.0 points"),
+        (Measure.known_to(5000, currency="USD"), -1234.4, "-$1,234"),
+        (Measure.known_to(0.5, currency="CHF"), 2.5, "+2.50 CHF"),
+        (Measure.known_to(2e-6), 1.23e-5, "+0.0000123"),
+    ],
+)
+def test_a_figure_has_its_unit_and_the_digits_that_are_known(measure, value, text):
+    assert measure.change(value) == text

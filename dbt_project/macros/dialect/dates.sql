@@ -16,7 +16,11 @@
 
 
 {#- What the clocks of `zone`, or UTC's, show at an instant, which may be given as text. -#}
-{% macro on_clock(instant, zone) -%}
+{% macro on_clock(instant, zone, is_text=false) -%}
+    {%- if is_text and target.type == 'spark' -%}
+        {#- Spark reads a zone only after seconds. -#}
+        {%- set instant = "regexp_replace(%s, '^(.{11}[0-9]+:[0-9]+) ?([-+A-Z])', '$1:00$2')" % instant -%}
+    {%- endif -%}
     {%- set instant = 'try_cast(%s as %s)' % (instant, 'timestamp' if target.type == 'spark' else 'timestamptz') -%}
     {%- if not zone -%}
         {{ uplift.microseconds(instant) }}

@@ -64,7 +64,11 @@
             else name_{{ at }}.feature || ' = ' || case name_{{ at }}.kind
                 when 'category' then level_{{ at }}.level
                 when 'date' then cast(cast({{ uplift.from_days('(value_%d + name_%d.days_moved)' % (at, at)) }} as date) as string)
-                else {{ uplift.as_text('value_' ~ at, 'number') }}
+                -- Each engine has its own way to write a tiny number.
+                else case
+                    when value_{{ at }} != 0 and abs(value_{{ at }}) < 0.001 then printf('%.3e', value_{{ at }})
+                    else {{ uplift.as_text('value_' ~ at, 'number') }}
+                end
             end
         end as reason_{{ at }}
         {%- endfor %},

@@ -31,7 +31,7 @@
         {{ uplift.microseconds('cast(' ~ column ~ ' as timestamp)') }}
     {%- elif kind == 'text' -%}
         case
-            when {{ uplift.states_zone(side) }} then {{ uplift.on_clock(text, study.time_zone) }}
+            when {{ uplift.states_zone(side) }} then {{ uplift.on_clock(text, study.time_zone, is_text=true) }}
             else {{ uplift.microseconds('coalesce(case when %s like %s then try_cast(%s as timestamp) end, %s)' % (
                 text, "'____-__-__%'", text,
                 uplift.date_value(text, ['ymd', 'day_name', 'name_day', side.read_as[side.at | lower].date_order or 'dmy']),

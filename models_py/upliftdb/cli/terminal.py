@@ -11,7 +11,6 @@ from typing import Any
 
 from rich import box
 from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table
 
 from upliftdb.report import blocks
@@ -61,9 +60,11 @@ def printable(text: str) -> str:
 def print_summary(results: Results) -> None:
     facts, console = Facts(results), _console()
     for answer in answers(facts):
-        console.print(printable(f"\n{answer.question} {answer.headline}"), style="bold")
+        console.print(
+            printable(f"\n{answer.question} {answer.headline}"), style="bold", soft_wrap=True
+        )
         for line in answer.lines:
-            console.print(Padding(printable(line), (0, 0, 0, 2), expand=False))
+            console.print(printable(f"  {line}"), soft_wrap=True)
     _print(KEY)
     if facts.answer("what_to_do")["answer"] == "follow_rules":
         _print(*(part for section in rules(facts) for part in section.parts))
@@ -124,7 +125,7 @@ def _print(*parts: blocks.Table | blocks.Chart | str) -> None:
     for part in parts:
         console.print()
         if isinstance(part, str):
-            console.print(printable(part))
+            console.print(printable(part), soft_wrap=True)
         else:
             console.print(_table(part if isinstance(part, blocks.Table) else part.values))
 

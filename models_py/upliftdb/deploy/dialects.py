@@ -91,6 +91,14 @@ def _rename(tree: exp.Expr, dialect: str, spellings: dict[str, str]) -> None:
         if dialect == "postgres" and name in _COMPUTED_ONCE:
             cte.set("materialized", True)
         cte.args["alias"].set("this", exp.to_identifier(f"uplift__{name}"))
+    if dialect == "spark":
+        # Spark fills in ${...} inside a name too, where nothing can escape it.
+        for identifier in (each for each in tree.find_all(exp.Identifier) if "${" in each.name):
+            if identifier.name.lower() in spellings:
+                raise StudyError(
+                    f"Spark's SQL cannot name the column {identifier.name}. Rename it."
+                )
+            identifier.set("this", identifier.name.replace("${", "$_{"))
     if dialect == "snowflake":
         # A plain name means its capitals there.
         for identifier in tree.find_all(exp.Identifier):

@@ -51,7 +51,9 @@ def template(name: str) -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters["prose"] = lambda text: Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)))
+    pages.filters["prose"] = lambda text: Markup(
+        re.sub("`([^`]+)`", r"<code>\1</code>", escape(text))
+    )
     return pages.get_template(name, globals={"key": KEY})
 
 

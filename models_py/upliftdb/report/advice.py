@@ -126,7 +126,9 @@ def _gain(facts: Facts, policy: Row) -> str:
 
 def _population(facts: Facts) -> str:
     who = people(facts.table("policies")[0]["population"])
-    return f"the {who} that the study stands for" if facts.settings.get("weight") else f"these {who}"
+    return (
+        f"the {who} that the study stands for" if facts.settings.get("weight") else f"these {who}"
+    )
 
 
 def _worth(facts: Facts, policy: Row) -> str:
@@ -146,7 +148,11 @@ def _best_rival(facts: Facts) -> str:
     # Said as the change in the outcome, since "-32 fewer" does not read.
     change = best if facts.wants_more(facts.decisive) else _negated(best)
     outcome = facts.outcome(facts.decisive)
-    what = f"the number with {outcome}" if facts.measure(facts.decisive).is_share else f"total {outcome}"
+    what = (
+        f"the number with {outcome}"
+        if facts.measure(facts.decisive).is_share
+        else f"total {outcome}"
+    )
     return f"For {_population(facts)}, giving {way} would change {what} by {facts.money.estimate(change, 'profit')}."
 
 
@@ -191,7 +197,9 @@ def _side_effects(facts: Facts) -> list[str]:
     lines = []
     for row in facts.table("side_effects"):
         measure, limit = facts.measure(row["outcome"]), limits.get(row["outcome"])
-        harm = f"{facts.outcome(row['outcome'])} by {measure.size(row['harm'] or 0)} for those treated"
+        harm = (
+            f"{facts.outcome(row['outcome'])} by {measure.size(row['harm'] or 0)} for those treated"
+        )
         if row["is_clear"] and limit:
             most = exactly(limit["guardrail"], is_share=measure.is_share).size(limit["guardrail"])
             lines.append(f"It worsens {harm}, which is within the guardrail of {most}.")
@@ -205,8 +213,10 @@ def _send_list(facts: Facts) -> list[str]:
     for row in facts.table("list_summary"):
         if row["status"] in ("send", "explored"):
             sent[row["send_arm"]] = sent.get(row["send_arm"], 0) + row["n"]
-    offers = ", ".join(f"{facts.arm(arm)} to {people(n)}" for arm, n in sent.items() if arm in facts.arms)
-    name = "audience.csv" if "uplift__audience" in facts.results.tables() else "uplift__audience"
+    offers = ", ".join(
+        f"{facts.arm(arm)} to {people(n)}" for arm, n in sent.items() if arm in facts.arms
+    )
+    name = "audience.csv" if facts.has("audience") else "uplift__audience"
     line = f"The send list, {name}, gives {offers or 'nothing to anyone'}."
     if held := facts.statuses().get("held_back"):
         line += (

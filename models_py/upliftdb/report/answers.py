@@ -11,7 +11,7 @@ from upliftdb.report.formatting import RATIO, count, percent, roughly
 Tone = Literal["good", "neutral", "caution"]
 KEY = "A range in brackets is a 95% interval: the true figure very likely lies inside it."
 # These rows of uplift__checks say how the data was read. They test nothing.
-NOTES = ("source", "join", "events", "assignments", "learning")
+NOTES = ("source", "join", "events", "learning")
 _MOST_LINES = 6
 _AMONG = {"ate": "", "att": " among those treated", "atc": " among those not treated"}
 _HEADLINES: dict[str, tuple[str, Tone]] = {
@@ -80,7 +80,9 @@ def _what_happened(facts: Facts) -> list[str]:
     lines = [effect(facts, row) for row in shown]
     if rest := len(ranked) - len(shown):
         lines.append(f"The report's charts and uplift__headlines have {rest} more.")
-    for row in facts.table("effects", outcome=facts.decisive, estimand="late", is_headline=True)[:2]:
+    for row in facts.table("effects", outcome=facts.decisive, estimand="late", is_headline=True)[
+        :2
+    ]:
         if row["estimate"] is not None:
             change = facts.measure(row["outcome"]).estimate(row, "estimate")
             lines.append(f"For those who took {facts.arm(row['arm'])} up, the effect is {change}.")
@@ -95,7 +97,9 @@ def _what_happened(facts: Facts) -> list[str]:
 
 def _problems(facts: Facts) -> list[str]:
     checks = facts.table("checks")
-    warnings = [r["message"] for r in checks if r["status"] == "warn" and r["check_name"] not in NOTES]
+    warnings = [
+        r["message"] for r in checks if r["status"] == "warn" and r["check_name"] not in NOTES
+    ]
     warnings += [
         f"The raw gap in {facts.outcome(row['outcome'])} points the other way among people who are "
         f"alike in {row['feature']} (Simpson's paradox)."
@@ -120,9 +124,15 @@ def _why_the_raw_gap_misleads(facts: Facts) -> list[str]:
     row = facts.headlines[0]
     pair = {"outcome": row["outcome"], "arm": row["arm"]}
     gap = facts.measure(row["outcome"]).change(facts.table("naive", **pair)[0]["uplift"])
-    unlike = [r for r in facts.table("balance", arm=row["arm"], sample="raw") if abs(r["smd"] or 0) > 0.1]
+    unlike = [
+        r for r in facts.table("balance", arm=row["arm"], sample="raw") if abs(r["smd"] or 0) > 0.1
+    ]
     features = [*dict.fromkeys(r["feature"] for r in sorted(unlike, key=lambda r: -abs(r["smd"])))]
-    why = f"That misleads, since they already differed in {', '.join(features[:3])}. " if features else ""
+    why = (
+        f"That misleads, since they already differed in {', '.join(features[:3])}. "
+        if features
+        else ""
+    )
     lines = [
         f"The raw gap in {facts.outcome(row['outcome'])} between those with {facts.arm(row['arm'])} and "
         f"those with {facts.control} is {gap}. {why}The effect above compares like with like, and "
@@ -167,19 +177,26 @@ def _targeting(facts: Facts) -> list[str]:
     helped.sort(key=lambda row: row["outcome"] != facts.decisive)
     lines = [ranking(facts, row) for row in helped[:3]]
     if answer == "yes":
-        return lines + {
-            "treat_all": [
-                "Even so, leaving out those whom it ranks last is not expected to gain more. The "
-                "ranking matters if you can reach only some people."
-            ],
-            "treat_none": ["Even so, no list is expected to be worth sending."],
-        }.get(advised["answer"], []) + [
-            "That the ranking is real is surer than that the list pays, which is why its range includes 0."
-        ] * (advised["answer"] == "follow_model" and advised["certainty"] == "undecided")
+        return (
+            lines
+            + {
+                "treat_all": [
+                    "Even so, leaving out those whom it ranks last is not expected to gain more. The "
+                    "ranking matters if you can reach only some people."
+                ],
+                "treat_none": ["Even so, no list is expected to be worth sending."],
+            }.get(advised["answer"], [])
+            + [
+                "That the ranking is real is surer than that the list pays, which is why its range includes 0."
+            ]
+            * (advised["answer"] == "follow_model" and advised["certainty"] == "undecided")
+        )
     outcome = facts.outcome(facts.decisive)
     lines.insert(0, f"For {outcome}, the model did not clearly beat picking people at random.")
     if advised["answer"] in ("follow_model", "follow_rules"):
-        lines.append("The advice still picks people, because that is the best guess. It is not proven.")
+        lines.append(
+            "The advice still picks people, because that is the best guess. It is not proven."
+        )
     best = max(own, key=lambda row: (row["qini"] or 0) / (row["se"] or 1))
     if best["rows_needed"] and not helped:
         size = f"{roughly(best['rows_needed'])} people"

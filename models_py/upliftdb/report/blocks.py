@@ -53,10 +53,14 @@ def axis(title: str, measure: Measure | None = None, **more: Any) -> dict[str, A
     title += ", in points" if measure and measure.is_share else ""
     title += f", in {measure.currency}" if measure and measure.currency else ""
     looks = {"automargin": True, "fixedrange": True, "gridcolor": "#edf0f3", "zerolinecolor": GREY}
-    return {"title": {"text": label(title, 2), "standoff": 10}, "ticklabelstandoff": 4} | looks | more
+    return (
+        {"title": {"text": label(title, 2), "standoff": 10}, "ticklabelstandoff": 4} | looks | more
+    )
 
 
-def figure(traces: list[Trace], x: dict[str, Any], y: dict[str, Any], **more: Any) -> dict[str, Any]:
+def figure(
+    traces: list[Trace], x: dict[str, Any], y: dict[str, Any], **more: Any
+) -> dict[str, Any]:
     layout = {
         "height": 340,
         "margin": {"t": 12, "r": 22, "b": 10, "l": 16},
@@ -85,7 +89,9 @@ def error_bars(rows: list[Row], name: str, measure: Measure, colour: str) -> dic
     return looks | {"array": reach("ci_upper"), "arrayminus": reach("ci_lower")}
 
 
-def by_line(traces: list[Trace], names: list[str], x: dict[str, Any], **more: Any) -> dict[str, Any]:
+def by_line(
+    traces: list[Trace], names: list[str], x: dict[str, Any], **more: Any
+) -> dict[str, Any]:
     """A line for each name, at y = 0, 1, 2 and so on. Names stand above their lines, where none is cut."""
     labels = [label(name) for name in names]
     height = 22 + _LINE * (1 + max(text.count("<br>") for text in labels))
@@ -126,12 +132,15 @@ def dots(
     return Chart(name, title, drawn, Table(["", what], cells))
 
 
-def curve(rows: list[Row], name: str, measure: Measure, colour: str = BLUE, prefix: str = "") -> list[Trace]:
+def curve(
+    rows: list[Row], name: str, measure: Measure, colour: str = BLUE, prefix: str = ""
+) -> list[Trace]:
     """A line over the share treated, and its interval as a band."""
     known = [row for row in rows if row[f"{prefix}ci_lower"] is not None]
     band = {
         "x": [row["share"] for row in known + known[::-1]],
-        "y": values(known, f"{prefix}ci_upper", measure) + values(known[::-1], f"{prefix}ci_lower", measure),
+        "y": values(known, f"{prefix}ci_upper", measure)
+        + values(known[::-1], f"{prefix}ci_lower", measure),
         "fill": "toself",
         "fillcolor": "rgba(0, 114, 178, 0.15)",
         "mode": "none",
@@ -142,7 +151,9 @@ def curve(rows: list[Row], name: str, measure: Measure, colour: str = BLUE, pref
         "y": values(rows, name, measure),
         "mode": "lines",
         "line": {"color": colour},
-        "hovertext": [label(f"{percent(r['share'])}: {measure.estimate(r, name, prefix)}") for r in rows],
+        "hovertext": [
+            label(f"{percent(r['share'])}: {measure.estimate(r, name, prefix)}") for r in rows
+        ],
     }
     return [band, line]
 

@@ -12,7 +12,12 @@ from upliftdb.report.blocks import Chart, Section, Table
 from upliftdb.report.facts import Facts, Row
 from upliftdb.report.formatting import RATIO, Measure, count, people, percent
 
-_WHO = {"ate": "everyone", "att": "the treated", "atc": "the untreated", "late": "those who took it up"}
+_WHO = {
+    "ate": "everyone",
+    "att": "the treated",
+    "atc": "the untreated",
+    "late": "those who took it up",
+}
 _METHODS = {
     "naive": "Raw gap, with no adjustment",
     "regression": "Regression",
@@ -119,9 +124,13 @@ class Details:
         line = {"color": blocks.GREY, "dash": "dot", "width": 1}
         shapes = [dotted | {"x0": x, "x1": x, "line": line} for x in (-0.1, 0.1)]
         drawn = blocks.by_line(traces, names, blocks.axis("Standardised difference"), shapes=shapes)
-        table = Table(["Feature", *texts], [[*row] for row in zip(names, *texts.values(), strict=True)])
+        table = Table(
+            ["Feature", *texts], [[*row] for row in zip(names, *texts.values(), strict=True)]
+        )
         note = "Between the dotted lines, the treated and the untreated were alike beforehand."
-        yield Section("Balance", [note, Chart("balance", "The least balanced features", drawn, table)])
+        yield Section(
+            "Balance", [note, Chart("balance", "The least balanced features", drawn, table)]
+        )
 
     def _overlap(self) -> Iterator[Section]:
         if not (rows := self.facts.table("overlap", arm=self.arm)):
@@ -155,7 +164,10 @@ class Details:
             [_WHO[r["estimand"]], "yes" if r["is_supported"] else "no", count(r["n_trimmed"] or 0)]
             for r in self.facts.table("support", arm=self.arm)
         ]
-        title, values = "How likely each person was to be treated", Table([chance, "Treated", "Untreated"], cells)
+        title, values = (
+            "How likely each person was to be treated",
+            Table([chance, "Treated", "Untreated"], cells),
+        )
         yield Section(
             "Overlap",
             [
@@ -185,19 +197,28 @@ class Details:
         if not shown:
             return
         named = {f"{r['feature']}: {_band(r['level'])}": r for own in shown for r in own}
-        n = sum(r["n_treated"] + r["n_control"] for r in rows if r["feature"] == shown[0][0]["feature"])
+        n = sum(
+            r["n_treated"] + r["n_control"] for r in rows if r["feature"] == shown[0][0]["feature"]
+        )
         note = (
             f"Measured on the {people(n)} who can be compared. Blue segments are clearly away from "
             "zero, allowing for how many were tested."
         )
-        title, is_clear = "The features along which the effect varies most", lambda r: r["direction"] != "unclear"
+        title, is_clear = (
+            "The features along which the effect varies most",
+            lambda r: r["direction"] != "unclear",
+        )
         chart = blocks.dots("segments", title, named, "uplift", self._measure, is_marked=is_clear)
         yield Section("Segments", [note, chart])
 
     def _deciles(self) -> Iterator[Section]:
         rows, measure = self._rows("deciles", learner=self._verdict["learner"]), self._measure
         cells = [
-            [str(r["decile"]), measure.change(r["predicted_uplift"]), measure.estimate(r, "actual_uplift")]
+            [
+                str(r["decile"]),
+                measure.change(r["predicted_uplift"]),
+                measure.estimate(r, "actual_uplift"),
+            ]
             for r in rows
         ]
         x = [row["decile"] for row in rows]
@@ -235,7 +256,9 @@ class Details:
         verdict, measure = self._verdict, self._qini_measure
         rivals = [row["baseline"] for row in self._rows("baseline_comparison")][:3]
         lines = {
-            name: [r for r in self._rows("curves", learner=name) if round(100 * r["share"]) % 5 == 0]
+            name: [
+                r for r in self._rows("curves", learner=name) if round(100 * r["share"]) % 5 == 0
+            ]
             for name in (verdict["learner"], *rivals)
         }
         traces = []
@@ -253,11 +276,15 @@ class Details:
         )
         if verdict["verdict"] == "targeting_helps" and (verdict["ci_lower"] or 0) <= 0:
             note += " The test asks only whether it is above 0, so it can pass while this range just includes 0."
-        chart = Chart("qini", "Gain over picking at random", drawn, Table(["Treated", *lines], cells))
+        chart = Chart(
+            "qini", "Gain over picking at random", drawn, Table(["Treated", *lines], cells)
+        )
         yield Section("Qini curve", [note, chart])
 
     def _learners(self) -> Iterator[Section]:
-        rows = {r["learner"]: r for r in self._rows("metrics", metric="qini") if r["value"] is not None}
+        rows = {
+            r["learner"]: r for r in self._rows("metrics", metric="qini") if r["value"] is not None
+        }
         champion = self._verdict["learner"]
         if len(rows) < 2:
             return
@@ -266,14 +293,18 @@ class Details:
             "beforehand, since the best of many on the same rows would be flattered."
         )
         if "response" in rows:
-            note += " The learner named response ignores uplift, and picks the likeliest responders."
+            note += (
+                " The learner named response ignores uplift, and picks the likeliest responders."
+            )
         title, is_used = "Each learner's Qini", lambda row: row["learner"] == champion
         chart = blocks.dots("learners", title, rows, "value", self._qini_measure, "Qini", is_used)
         yield Section("Learners", [note, chart])
 
     def _drivers(self) -> Iterator[Section]:
         rows = sorted(self._rows("importance"), key=lambda row: -row["importance"])[:10]
-        if not (cells := [[r["feature"], percent(r["importance"])] for r in rows if r["importance"] > 0]):
+        if not (
+            cells := [[r["feature"], percent(r["importance"])] for r in rows if r["importance"] > 0]
+        ):
             return
         bars = {
             "type": "bar",
@@ -286,7 +317,12 @@ class Details:
         }
         x = blocks.axis("Share of importance", tickformat=".0%")
         drawn = blocks.by_line([bars], [name for name, _ in cells], x)
-        chart = Chart("drivers", "What the predicted effect depends on", drawn, Table(["Feature", "Share"], cells))
+        chart = Chart(
+            "drivers",
+            "What the predicted effect depends on",
+            drawn,
+            Table(["Feature", "Share"], cells),
+        )
         doubt = ["With no evidence that targeting helps, this may be noise."]
         yield Section("Drivers", [*doubt * (self._verdict["verdict"] == "no_evidence"), chart])
 
@@ -305,7 +341,9 @@ class Details:
             "causes badly either way. These are predicted groups: nobody's own type can be observed."
         )
         if cells:
-            yield Section("Quadrants", [note, Table(["Group", "People", "Predicted", "Measured"], cells)])
+            yield Section(
+                "Quadrants", [note, Table(["Group", "People", "Predicted", "Measured"], cells)]
+            )
 
     def _tree(self) -> Iterator[Section]:
         nodes = {row["node_id"]: row for row in self._rows("tree_nodes")}
@@ -314,7 +352,11 @@ class Details:
             return [] if not node["depth"] else [*path(nodes[node["parent_id"]]), node["condition"]]
 
         cells = [
-            [" and ".join(path(r)), count(r["n_treated"] + r["n_control"]), self._measure.estimate(r, "uplift")]
+            [
+                " and ".join(path(r)),
+                count(r["n_treated"] + r["n_control"]),
+                self._measure.estimate(r, "uplift"),
+            ]
             for r in nodes.values()
             if r["is_leaf"]
         ]

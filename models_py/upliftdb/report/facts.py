@@ -24,9 +24,11 @@ class Facts:
     def table(self, name: str, **equal: object) -> list[Row]:
         """The rows that have these values. A table that the run did not make has none."""
         if name not in self._tables:
-            is_made = f"uplift__{name}" in self._names
-            self._tables[name] = self.results.rows(f"from uplift__{name}") if is_made else []
+            self._tables[name] = self.results.rows(f"from uplift__{name}") if self.has(name) else []
         return [row for row in self._tables[name] if all(row[k] == v for k, v in equal.items())]
+
+    def has(self, name: str) -> bool:
+        return f"uplift__{name}" in self._names
 
     def answer(self, question: str) -> Row:
         return self.table("answers", question=question)[0]

@@ -37,7 +37,11 @@ def drift_notes(drift: list[dict[str, Any]]) -> list[str]:
     ]
     notes += [
         f"Warning: '{row['feature']}' has drifted since training (stability index {RATIO.level(row['psi'])})."
-        + (f" It is missing in {percent(row['share_missing'])} of rows." if row["share_missing"] else "")
+        + (
+            f" It is missing in {percent(row['share_missing'])} of rows."
+            if row["share_missing"]
+            else ""
+        )
         for row in drift
         if row["has_drifted"]
     ]

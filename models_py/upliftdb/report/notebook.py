@@ -41,7 +41,9 @@ def plot(facts: Facts, name: str, outcome: str | None, arm: str | None) -> Any:
     if effects := effects_chart(facts, outcome):
         charts["effects"] = effects
     if name not in charts:
-        raise StudyError(f"These results have no chart '{name}'. They have {listing([*charts], 50)}.")
+        raise StudyError(
+            f"These results have no chart '{name}'. They have {listing([*charts], 50)}."
+        )
     title = label(charts[name].title)
     if name not in ("effects", "profit"):
         title += "<br>" + label(facts.about(outcome, arm))

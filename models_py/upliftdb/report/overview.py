@@ -54,7 +54,9 @@ def rules(facts: Facts) -> Iterator[Section]:
     if policy["policy"] == "rules":
         note += "The send list follows them."
     else:
-        note += "They are an alternative to the advice above, and the send list does not follow them."
+        note += (
+            "They are an alternative to the advice above, and the send list does not follow them."
+        )
     cells = [
         [
             row["description"].removesuffix(f": {row['arm']}"),
@@ -71,7 +73,9 @@ def rules(facts: Facts) -> Iterator[Section]:
 def _arms(facts: Facts) -> Iterator[Section]:
     if len(facts.headlines) < 2:
         return
-    section = Section("Which treatment is better" if facts.arms[1:] else "The effect on each outcome")
+    section = Section(
+        "Which treatment is better" if facts.arms[1:] else "The effect on each outcome"
+    )
     for outcome in [*facts.outcomes][:_MOST_OUTCOMES]:
         if chart := effects_chart(facts, outcome):
             section.parts += [chart, *_contrasts(facts, outcome)]
@@ -85,7 +89,9 @@ def effects_chart(facts: Facts, outcome: str) -> Chart | None:
     way = "higher" if facts.wants_more(outcome) else "lower"
     title = f"Effect on {facts.outcome(outcome)}, against {facts.control} ({way} is better)"
     named = {facts.arm(row["arm"]): row for row in rows}
-    return blocks.dots("effects", title, named, "estimate", facts.measure(outcome)) if rows else None
+    return (
+        blocks.dots("effects", title, named, "estimate", facts.measure(outcome)) if rows else None
+    )
 
 
 def _contrasts(facts: Facts, outcome: str) -> list[str]:
@@ -110,7 +116,12 @@ def _contrasts(facts: Facts, outcome: str) -> list[str]:
 def _worth_table(facts: Facts, first: str, named: list[tuple[str, Row]]) -> Table:
     costs = ["Cost"] if any(row["cost"] for _, row in named) else []
     cells = [
-        [name, count(row["n"]), *[facts.money.level(row["cost"]) for _ in costs], facts.money.total(row)]
+        [
+            name,
+            count(row["n"]),
+            *[facts.money.level(row["cost"]) for _ in costs],
+            facts.money.total(row),
+        ]
         for name, row in named
     ]
     marked = [row["is_recommended"] for _, row in named]
@@ -147,7 +158,9 @@ def _sizes(facts: Facts) -> Iterator[Section]:
         for r in rows
     ]
     table = _worth_table(facts, "Who is treated", named)
-    section = Section(f"What a shorter or longer list is worth, for {facts.outcome(facts.decisive)}")
+    section = Section(
+        f"What a shorter or longer list is worth, for {facts.outcome(facts.decisive)}"
+    )
     if by_model:
         limits = " The other sizes may break a limit of the study's." * bool(
             "budget" in facts.economics or facts.table("guardrails")
@@ -159,7 +172,10 @@ def _sizes(facts: Facts) -> Iterator[Section]:
         origin = {"share": 0, "profit": 0, "ci_lower": 0, "ci_upper": 0}
         traces = blocks.curve([origin, *by_model], "profit", facts.money)
         drawn = blocks.figure(traces, blocks.share_axis(), blocks.axis(facts.worth, facts.money))
-        section.parts += [table, Chart("profit", f"{facts.worth} by the size of the list", drawn, table)]
+        section.parts += [
+            table,
+            Chart("profit", f"{facts.worth} by the size of the list", drawn, table),
+        ]
     else:
         blanket = next(r for r in facts.table("policy_worth") if r["policy"].startswith("all:"))
         section.parts += [f"Each of them gets {facts.arm(blanket['policy'][4:])}.", table]
@@ -174,7 +190,11 @@ def _guardrails(facts: Facts) -> Iterator[Section]:
             continue
         measure, most = facts.measure(outcome), rows[0]["guardrail"]
         cells = [
-            [policy_name(facts, worth[r["policy"]]), _STATUS[r["status"]], measure.estimate(r, "harm")]
+            [
+                policy_name(facts, worth[r["policy"]]),
+                _STATUS[r["status"]],
+                measure.estimate(r, "harm"),
+            ]
             for r in rows
         ]
         marked = [row["is_recommended"] for row in rows]

@@ -72,7 +72,9 @@ class Results:
         with self.kept_open(upgraded=True) as reader:
             return notebook.summary(Facts(reader))
 
-    def plot(self, name: str = "effects", outcome: str | None = None, arm: str | None = None) -> Any:
+    def plot(
+        self, name: str = "effects", outcome: str | None = None, arm: str | None = None
+    ) -> Any:
         """One of the report's charts, as a Plotly figure.
 
         The names are effects, profit, methods, balance, overlap, segments, deciles, qini, learners
