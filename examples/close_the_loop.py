@@ -1,4 +1,4 @@
-"""Train, send, and analyse the sent list as the next study, on simulated customers.
+"""Train, send a list, check it, and train again on both rounds, with simulated customers.
 
 python examples/close_the_loop.py [FOLDER]
 """
@@ -15,9 +15,9 @@ folder = Path(sys.argv[1] if len(sys.argv) > 1 else "build/loop")
 rng = np.random.default_rng(0)
 
 
-def customers(count):
+def customers(ids):
     return pd.DataFrame(
-        {"id": range(count), "lapsed": rng.random(count) < 0.4, "age": rng.integers(18, 80, count)}
+        {"id": ids, "lapsed": rng.random(len(ids)) < 0.4, "age": rng.integers(18, 80, len(ids))}
     )
 
 
@@ -27,7 +27,7 @@ def purchases(table, got_coupon):
 
 
 # 1. Learn from an experiment.
-pilot = customers(20_000).assign(offer=rng.choice(["none", "coupon"], 20_000))
+pilot = customers(range(10_000)).assign(offer=rng.choice(["none", "coupon"], 10_000))
 study = {
     "name": "pilot",
     "source": pilot.assign(bought=purchases(pilot, pilot.offer == "coupon")),
@@ -39,27 +39,17 @@ study = {
     "economics": {"value": 20, "contact_cost": 1},
     "audience": {"control_share": 0.2, "salt": "spring"},
 }
-upliftdb.run(study, folder / "pilot")
+upliftdb.run(study, folder)
 
 # 2. Score next month's customers, and send each one's send_arm.
-spring = customers(30_000)
-spring.to_csv(folder / "spring.csv", index=False)
-upliftdb.score(study, folder / "spring.csv", folder / "sent.csv", folder / "pilot")
-sent = spring.merge(pd.read_csv(folder / "sent.csv"), left_on="id", right_on="unit_id")
+spring = customers(range(10_000, 30_000))
+sent = upliftdb.score(study, spring, out=folder).join(spring[["lapsed", "age"]])
 
-# 3. The sent list with its outcomes is an experiment, among those who could have got either arm.
-treatment = {
-    "column": "send_arm",
-    "control": "none",
-    "assignment_probability": "assignment_probability",
-}
-outcomes = sent.assign(bought=purchases(sent, sent.send_arm == "coupon"))
-results = upliftdb.run(
-    study | {"name": "spring", "source": outcomes, "treatment": treatment}, folder / "spring"
-)
+# 3. When the outcomes are in, compare the promise with what happened.
+sent["bought"] = purchases(sent, sent.send_arm == "coupon")
+sent.to_csv(folder / "sent.csv", index=False)
+(row,) = upliftdb.evaluate(study, folder / "sent.csv", folder).itertuples()
+print(f"{row.status}: promised {row.promised_uplift:.3f}, measured {row.realised_uplift:.3f}")
 
-realised = results.table("effects").query("is_headline and estimand == 'ate'").iloc[0]
-print(f"Promised uplift: {sent.uplift[sent.best_arm == 'coupon'].mean():.4f}")
-print(
-    f"Realised uplift: {realised.estimate:.4f} ({realised.ci_lower:.4f} to {realised.ci_upper:.4f})"
-)
+# 4. Train one model on the pilot and the list together.
+print(upliftdb.run(study | {"rounds": folder / "sent.csv"}, folder).summary())

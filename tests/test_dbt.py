@@ -13,6 +13,7 @@ import pytest
 import yaml
 
 from studies import ROOT, plain_table, study, uplift
+from test_docs import blocks
 
 BIN = Path(sys.executable).parent
 
@@ -87,7 +88,7 @@ def write_host(folder, package, models=None, **settings):
     folder.mkdir(exist_ok=True)
     (folder / "models").mkdir()
     plain_table(1000).to_parquet(folder / "campaign.parquet")
-    (folder / "models/campaign.sql").write_text(f"from '{folder}/campaign.parquet'")
+    (folder / "models/campaign.sql").write_text(f"select *, date '2024-03-01' as sent_at from '{folder}/campaign.parquet'")
     (folder / "models/customers_now.sql").write_text(
         f"select unit_id, a from '{folder}/campaign.parquet' limit 50"
     )
@@ -121,7 +122,8 @@ def write_host(folder, package, models=None, **settings):
 
 
 def test_a_host_trains_two_studies_and_scores_without_retraining(repository, tmp_path):
-    write_host(tmp_path, local(repository), {"+materialized": "table"})
+    cap = yaml.safe_load(blocks("yaml", ROOT / "docs/programme.md")[1]) | {"assigned_at": "sent_at"}
+    write_host(tmp_path, local(repository), {"+materialized": "table"}, **cap)
     dbt(tmp_path, "build", "--vars", "uplift_study: spring")
     dbt(tmp_path, "build", "--vars", "uplift_study: autumn", "--select", "+uplift__naive")
     file = tmp_path / "host.duckdb"
@@ -138,14 +140,19 @@ def test_a_host_trains_two_studies_and_scores_without_retraining(repository, tmp
         "--vars",
         "uplift_study: spring",
         "--select",
-        "customers_now",
-        "tag:uplift_score",
+        "+stg_uplift__new_request",
+        "tag:uplift_score+",
     )
     assert "int_uplift__fitted" not in printed
     same = """select count(*), max(abs(scored.uplift - audience.uplift))
         from main_uplift_spring.uplift__scored as scored
         join main_uplift_spring.uplift__audience as audience using (run_id, unit_id)"""
     assert rows(file, same) == [(1000, pytest.approx(0, abs=1e-12))]
+    sends = "main_uplift_spring.uplift__sends"
+    assert rows(file, f"select count(*) from {sends} group by scored_at order by scored_at") == [(50,), (1000,)]
+    first = f"from {sends} qualify scored_at = min(scored_at) over () and send_arm != 'control'"
+    capped = rows(file, f"select unit_id from {sends} where status = 'ineligible' order by 1")
+    assert capped and capped == rows(file, f"select unit_id from ({first}) order by 1")
     again = [
         "--select",
         "uplift__runs",

@@ -1,5 +1,6 @@
 import pytest
 
+import upliftdb
 from benchmarks import replay
 from studies import ROOT, study, uplift
 
