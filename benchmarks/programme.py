@@ -62,7 +62,8 @@ def write_logs(units):
         folder.mkdir(parents=True)
         moment = "timestamp '{}' + to_seconds((random() * {} * 86400)::bigint)".format
         duckdb.sql(
-            f"""copy (select range as id, if(range % 2, 'treated', 'control') as arm, {moment("2024-10-01", 30)} as sent_at
+            f"""copy (select range as id, if(range % 2, 'treated', 'control') as arm,
+                {moment("2024-10-01", 30)} as sent_at
                 from range({units})) to '{folder}/units.parquet';
             copy (select (random() * {units})::bigint as id, {moment("2024-01-01", 365)} as ordered_at,
                 round(random() * 80, 2) as amount from range({50 * units})) to '{folder}/orders.parquet'"""

@@ -88,7 +88,9 @@ def write_host(folder, package, models=None, **settings):
     folder.mkdir(exist_ok=True)
     (folder / "models").mkdir()
     plain_table(1000).to_parquet(folder / "campaign.parquet")
-    (folder / "models/campaign.sql").write_text(f"select *, date '2024-03-01' as sent_at from '{folder}/campaign.parquet'")
+    (folder / "models/campaign.sql").write_text(
+        f"select *, date '2024-03-01' as sent_at from '{folder}/campaign.parquet'"
+    )
     (folder / "models/customers_now.sql").write_text(
         f"select unit_id, a from '{folder}/campaign.parquet' limit 50"
     )
@@ -149,7 +151,10 @@ def test_a_host_trains_two_studies_and_scores_without_retraining(repository, tmp
         join main_uplift_spring.uplift__audience as audience using (run_id, unit_id)"""
     assert rows(file, same) == [(1000, pytest.approx(0, abs=1e-12))]
     sends = "main_uplift_spring.uplift__sends"
-    assert rows(file, f"select count(*) from {sends} group by scored_at order by scored_at") == [(50,), (1000,)]
+    assert rows(file, f"select count(*) from {sends} group by scored_at order by scored_at") == [
+        (50,),
+        (1000,),
+    ]
     first = f"from {sends} qualify scored_at = min(scored_at) over () and send_arm != 'control'"
     capped = rows(file, f"select unit_id from {sends} where status = 'ineligible' order by 1")
     assert capped and capped == rows(file, f"select unit_id from ({first}) order by 1")

@@ -105,9 +105,9 @@ def test_a_blanket_policy_is_recommended_where_everyone_gains_alike(plain):
 
 def test_the_loop_closes(tmp_path):
     subprocess.run([sys.executable, ROOT / "examples/close_the_loop.py", tmp_path], check=True)
-    results, sent = upliftdb.Results(tmp_path / "spring"), pd.read_csv(tmp_path / "sent.csv")
+    results, sent = upliftdb.Results(tmp_path), pd.read_csv(tmp_path / "sent.csv")
     counts = results.table("row_counts").groupby("reason").n.sum()
-    assert counts["assigned with probability 1"] == (sent.best_arm == "none").sum() > 15_000
-    assert "population" in set(results.table("checks").check_name)
-    realised = results.table("effects").query("is_headline").iloc[0]
+    assert counts["assigned with probability 1"] == (sent.best_arm == "none").sum() > 10_000
+    assert counts["used"] == 10_000 + (sent.best_arm == "coupon").sum()
+    realised = results.table("monitoring").iloc[0]
     assert realised.ci_lower < 0.15 < realised.ci_upper

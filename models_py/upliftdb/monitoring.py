@@ -27,7 +27,8 @@ from upliftdb.study.selection import where_roles
 
 _PROMISES = f"{store.WORK}.promises"
 _PILOT = f"""
-    select effects.outcome, arm_key, effects.se / sqrt(greatest(coalesce(chosen, 1), 0.05)) as se, qini, verdict.se as qini_se
+    select effects.outcome, arm_key, effects.se / sqrt(greatest(coalesce(chosen, 1), 0.05)) as se,
+        qini, verdict.se as qini_se
     from uplift__effects as effects
     join uplift__verdict as verdict using (outcome, arm)
     join {store.WORK}.arms using (arm)

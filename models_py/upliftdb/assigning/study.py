@@ -34,7 +34,8 @@ def draft_study(
 ) -> str:
     if taken := [c.name for c in columns if name_key(c.name) in map(name_key, outcomes)]:
         raise StudyError(
-            f"The customers already have a column '{taken[0]}', from before the campaign. Give the outcome another name."
+            f"The customers already have a column '{taken[0]}', from before the campaign. "
+            "Give the outcome another name."
         )
     page = Page(columns)
     page.set("name", re.sub(r"\W+", "_", file.stem).strip("_")[:100] or "study")

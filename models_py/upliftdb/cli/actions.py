@@ -20,7 +20,9 @@ def plan(options: argparse.Namespace) -> None:
     from upliftdb import planning
 
     given = {k: v for k, v in vars(options).items() if k not in ("command", "dbt_arguments")}
-    terminal.print_plan(planning.plan(**given).iloc[0].to_dict())
+    terminal.print_plan(
+        {str(name): value for name, value in planning.plan(**given).iloc[0].items()}
+    )
 
 
 def assign(options: argparse.Namespace) -> None:

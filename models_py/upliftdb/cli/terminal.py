@@ -133,8 +133,8 @@ def _print(*parts: blocks.Table | blocks.Chart | str) -> None:
 def _table(given: blocks.Table) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False)
     for at, header in enumerate(given.headers):
-        side = "left" if at < given.n_texts else "right"
-        table.add_column(printable(header), justify=side, overflow="fold")  # type: ignore[arg-type]
+        is_text = at < given.n_texts
+        table.add_column(printable(header), justify="left" if is_text else "right", overflow="fold")
     for row in given.rows:
         table.add_row(*map(printable, row))
     return table

@@ -155,7 +155,9 @@ def _formula(
     for tree, root in enumerate(trees):
         nodes = [root]
         for at, node in enumerate(nodes):
-            value[tree, at] = round(node.get("leaf_value", node.get("internal_value")) / _UNIT)
+            value[tree, at] = round(
+                node["leaf_value" if "leaf_value" in node else "internal_value"] / _UNIT
+            )
             if "left_child" in node:
                 names = "split_feature", "threshold", "missing_type", "default_left"
                 test[tree, at] = numbers.setdefault(tuple(node[n] for n in names), len(numbers))

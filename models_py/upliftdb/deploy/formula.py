@@ -85,7 +85,14 @@ class Formula:
         def part(rows: slice) -> None:
             own = np.ascontiguousarray(v[:, rows])
             shares = np.zeros(own.shape if sign else (0, 0), np.float32)
-            sums = _walk(own, *self._arrays, self.test, self.child, self.value, shares)
+            arrays: tuple[np.ndarray, ...] = (
+                *self._arrays,
+                self.test,
+                self.child,
+                self.value,
+                shares,
+            )
+            sums = _walk(own, *arrays)
             result[rows] = self.level + self.scale * sums
             for slope in self.slopes:
                 result[rows] += (line := slope.apply(own[slope.feature]))

@@ -11,7 +11,8 @@ _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 
 
 def count(n: float, one: str = "", many: str = "") -> str:
-    return f"{round(n):,} {one if round(n) == 1 else many or one and one + 's'}".strip()
+    plural = many or (one and f"{one}s")
+    return f"{round(n):,} {one if round(n) == 1 else plural}".strip()
 
 
 def people(n: float) -> str:

@@ -98,7 +98,9 @@ def _contrasts(facts: Facts, outcome: str) -> list[str]:
     """The arm that did best, against each of the others."""
     sign = 1 if facts.wants_more(outcome) else -1
     rows = [row for row in facts.table("contrasts", outcome=outcome) if row["estimate"] is not None]
-    best = max(rows, key=lambda row: sign * row["estimate"], default={"arm": None})["arm"]
+    if not rows:
+        return []
+    best = max(rows, key=lambda row: sign * row["estimate"])["arm"]
     lines = []
     for row in (row for row in rows if row["arm"] == best):
         is_clear = row["p_adjusted"] is not None and row["p_adjusted"] < 0.05

@@ -97,7 +97,8 @@ def write_csv(database: duckdb.DuckDBPyConnection, query: str, file: Path) -> No
     ]
     guarded = ", ".join(
         f"""case when left({text}, 1) in ('=', '+', '-', '@', chr(9), chr(13))
-            and not regexp_matches({text}, '^-[-0-9.,% $€£¥]*([eE][-+]?[0-9]+)?$') then '''' || {text} else {text} end as {text}"""
+            and not regexp_matches({text}, '^-[-0-9.,% $€£¥]*([eE][-+]?[0-9]+)?$')
+            then '''' || {text} else {text} end as {text}"""
         for text in map(quote, texts)
     )
     header = ",".join(name if name.isidentifier() else quote(name) for name in relation.columns)

@@ -131,7 +131,7 @@ def _is_log(table: Table, key: Column) -> bool:
     """A log in which nobody appears twice, such as one of unsubscribes, is known by its name."""
     is_named = table.is_called(called.EVENT, called.AMOUNT, called.ACTIVITY, called.UNWANTED)
     is_repeated = key.n_levels < 0.95 * np.count_nonzero(key.codes)
-    return bool(table.dates) and (is_repeated or is_named)
+    return bool(table.dates and (is_repeated or is_named))
 
 
 def _choose_time(page: Page, main: Table, is_needed: bool) -> None:
@@ -149,7 +149,8 @@ def _choose_time(page: Page, main: Table, is_needed: bool) -> None:
         page.set("assigned_at", time.name, "a guess: features end here, and outcomes begin")
         if len(named or dates) > 1:
             page.ask(
-                f"Which column says when a unit was assigned: {listing(c.name for c in dates)}? The guess is '{time.name}'."
+                f"Which column says when a unit was assigned: {listing(c.name for c in dates)}? "
+                f"The guess is '{time.name}'."
             )
 
 
@@ -168,7 +169,8 @@ def _add_log(page: Page, table: Table, key: Column, unit: Column, is_first: bool
     amount, at, noun = _amount(table), table.dates[0], stem(table.source).lower()
     if len(table.dates) > 1:
         page.ask(
-            f"Which column of {table.name} says when an event happened: {listing(c.name for c in table.dates)}? The guess is '{at.name}'."
+            f"Which column of {table.name} says when an event happened: {listing(c.name for c in table.dates)}? "
+            f"The guess is '{at.name}'."
         )
     prefix, is_unwanted = "" if is_first else f"{noun}_", table.is_called(called.UNWANTED)
     before: dict[str, dict[str, Any]] = {
