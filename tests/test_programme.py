@@ -89,7 +89,7 @@ def test_three_raw_files_to_a_list_and_a_model_that_is_watched(tmp_path, monkeyp
         )
         row = upliftdb.Results("build/campaign").table("monitoring").iloc[-1]
         assert row.status == status and row.ci_lower < 30 * effect < row.ci_upper and row.n == 2000
-        said = f"The model {'holds' if effect else 'has weakened'} in sent"
+        said = f"The model {'holds' if effect else 'has weakened'} in the campaign"
         assert said in capsys.readouterr().out
         assert said in (tmp_path / "build/campaign/report.html").read_text()
     assert row.promised_uplift == pytest.approx(sent.uplift[is_chosen].mean())

@@ -73,7 +73,7 @@ def assert_fits(page, width):
 def text_of(results):
     page = (results.folder / "report.html").read_text(encoding="utf-8")
     page = re.sub(r"<(script|style).*?</\1>", "", page, flags=re.S)
-    return html.unescape(re.sub("</?code>", "", page))
+    return html.unescape(re.sub("</?code>|<br>", "", page))
 
 
 @pytest.mark.parametrize("name", SECTIONS)
@@ -170,6 +170,7 @@ def test_the_answers_are_in_the_readers_words(churn, hillstrom, cookie_cats, cps
     assert "With &lt;script&gt;電話, the rate of 状態 = 解約 fell" in page
     assert "lower is better for 状態 = 解約" in page
     assert "the rate of visit rose from 10.6% to 18.2%: +7.6 points" in hillstrom.summary()
+    assert "average spend per person rose" in hillstrom.summary()
     assert "Keep gate_30: gate_40 lowers retention_7." in cookie_cats.summary()
     assert "The raw gap in re78" in cps.summary() and "-8,498" in cps.summary()
     codes = cookie_cats.table("answers").set_index("question").answer

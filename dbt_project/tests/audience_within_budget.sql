@@ -1,3 +1,5 @@
-{{ config(meta={'remedy': 'Exploration alone would cost more than the budget, or pass audience.max_size. Lower audience.explore_share.'}) }}
+{{ config(meta={
+    'remedy': 'Exploration alone would cost more than the budget, or pass audience.max_size. Lower audience.explore_share.'
+}) }}
 
 select * from {{ ref('uplift', 'int_uplift__overspend') }}

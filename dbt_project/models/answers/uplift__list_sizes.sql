@@ -1,6 +1,3 @@
-{#- The same steps apply to each of these. -#}
-{% set figures = ['cost', 'profit', 'ci_lower', 'ci_upper'] %}
-
 with
 
 policies as (
@@ -25,16 +22,21 @@ random_parts as (
 
 -- The sizes whose worth is stated elsewhere: nobody, the model's list and, with one arm, all who may be treated.
 stated as (
-    select 0e0 as share{% for name in figures %}, 0e0 as {{ name }}{% endfor %}
+    select 0e0 as share, 0e0 as cost, 0e0 as profit, 0e0 as ci_lower, 0e0 as ci_upper
     union all
-    select share{% for name in figures %}, {{ name }}{% endfor %}
+    select share, cost, profit, ci_lower, ci_upper
     from policies cross join facts
     where policy = 'targeted' and share > 0 and (share < open_share - 0.005 or n_arms > 1 or is_recommended)
     union all
-    select open_share{% for name in figures %}, {{ name }} * open_share / share{% endfor %}
+    select
+        open_share, cost * open_share / share, profit * open_share / share,
+        ci_lower * open_share / share, ci_upper * open_share / share
     from policies cross join facts
     where is_blanket and n_arms = 1 and share > 0
-        and not exists (select 1 from policies as own where own.policy = 'targeted' and own.is_recommended and own.share >= 0.995)
+        and (
+            select count(*) from policies as own cross join facts as limits
+            where own.policy = 'targeted' and own.is_recommended and own.share >= limits.open_share - 0.005
+        ) = 0
 ),
 
 -- The curve is measured on the test rows alone. It is bent to pass through the stated figures.
@@ -42,7 +44,7 @@ bends as (
     select
         stated.share as bend_at,
         lead(stated.share) over (order by stated.share) as next_at
-        {%- for name in figures %},
+        {%- for name in ['cost', 'profit', 'ci_lower', 'ci_upper'] %},
             stated.{{ name }} - curve.{{ name }} as {{ name }}_gap,
             lead(stated.{{ name }} - curve.{{ name }}) over (order by stated.share) as next_{{ name }}_gap
         {%- endfor %}
@@ -61,9 +63,10 @@ sizes as (
     select
         'model' as picked_by,
         tenths.share
-        {%- for name in figures %},
-            {{ name }} + {{ name }}_gap
-            + coalesce((next_{{ name }}_gap - {{ name }}_gap) * (tenths.share - bend_at) / nullif(next_at - bend_at, 0), 0) as {{ name }}
+        {%- for name in ['cost', 'profit', 'ci_lower', 'ci_upper'] %},
+            {{ name }} + {{ name }}_gap + coalesce(
+                (next_{{ name }}_gap - {{ name }}_gap) * (tenths.share - bend_at) / nullif(next_at - bend_at, 0), 0
+            ) as {{ name }}
         {%- endfor %}
     from tenths
     inner join {{ ref('uplift', 'uplift__profit_curve') }} as curve on round(100 * tenths.share) = round(100 * curve.share)
@@ -73,22 +76,28 @@ sizes as (
 
     union all
 
-    select 'random', tenths.share{% for name in figures %}, {{ name }} * tenths.share / random_parts.share{% endfor %}
-    from tenths cross join random_parts
+    select
+        'random', tenths.share, cost * tenths.share / whole.share, profit * tenths.share / whole.share,
+        ci_lower * tenths.share / whole.share, ci_upper * tenths.share / whole.share
+    from tenths cross join random_parts as whole
 ),
 
 advised as (
-    select case when is_blanket and (share < open_share - 1e-9 or n_arms > 1 or not has_curve) then 'random' else 'model' end as picked_by, policies.*
+    select
+        policies.*,
+        case
+            when is_blanket and (share < open_share - 0.005 or n_arms > 1 or not has_curve) then 'random' else 'model'
+        end as picked_by
     from policies cross join facts
     where is_recommended and share > 0 and policy != 'rules'
 ),
 
 every_size as (
-    select picked_by, share{% for name in figures %}, {{ name }}{% endfor %}, false as is_recommended
+    select picked_by, share, cost, profit, ci_lower, ci_upper, false as is_recommended
     from sizes
     where round(100 * share) not in (select round(100 * share) from advised)
     union all
-    select picked_by, share{% for name in figures %}, {{ name }}{% endfor %}, true from advised
+    select picked_by, share, cost, profit, ci_lower, ci_upper, true from advised
 )
 
 select
@@ -97,7 +106,10 @@ select
     cast(share as double) as share,
     cast(round(share * population) as bigint) as n,
     picked_by,
-    {% for name in figures %}cast({{ name }} as double) as {{ name }},{% endfor %}
+    cost,
+    profit,
+    ci_lower,
+    ci_upper,
     is_recommended
 from every_size
 cross join facts

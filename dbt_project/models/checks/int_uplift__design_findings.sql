@@ -85,7 +85,8 @@ where
 union all
 
 select 'leakage', late_feature, printf(
-    {{ uplift.literal("Column '%s' is later than assigned_at in %,d rows, the first in row %d, so it was not known at assignment. "
+    {{ uplift.literal("Column '%s' is later than assigned_at in %,d rows, the first in row %d, "
+        ~ "so it was not known at assignment. "
         ~ 'Remove the features that use it, or build them from an event log with a window under `before`.') }},
     late_feature, count(*), min(line)
 )

@@ -33,7 +33,8 @@ select 'population', 'study', printf(
 )
 from {{ ref('uplift', 'uplift__row_counts') }}
 where reason in ('assigned with probability 1', 'stratum lacks an arm')
-having sum(n) > 0
+-- A sent list always has such rows.
+having sum(n) > 0 and {{ 'false' if study.rounds else 'true' }}
 
 union all
 

@@ -29,7 +29,7 @@ budgets as (
     group by step
 ),
 
-candidates as (
+candidates as (  -- noqa: ST03
     select decision_id, arm_id, draw, step as pool, gain, cost, budget
     from decisions
     inner join budgets using (step)

@@ -17,7 +17,8 @@ totals as (
         ), 1)) as affordable,
         min(population) as population,
         -- Even with nothing learned, a guardrail may call for a mix of arms.
-        bool_and(not_learned_because is null) or (select harm_price > 0 from {{ ref('uplift', 'int_uplift__harm_price') }}) as is_learned
+        bool_and(not_learned_because is null)
+        or (select harm_price > 0 from {{ ref('uplift', 'int_uplift__harm_price') }}) as is_learned
     from {{ ref('uplift', 'int_uplift__options') }}
     left join {{ ref('uplift', 'int_uplift__choices') }} using (decision_id)
     inner join {{ ref('uplift', 'int_uplift__comparisons') }} using (arm_id)

@@ -17,7 +17,9 @@ rewards as (
     select
         row_id
         {% for arm in arms %}
-            {% for name, amount in {'reward': uplift.merit('worth * dr_score - measured_cost', 'excess', '0.5'), 'spend': 'burden'}.items() %}
+            {% for name, amount in {
+                'reward': uplift.merit('worth * dr_score - measured_cost', 'excess', '0.5'), 'spend': 'burden',
+            }.items() %}
                 , coalesce(sum(weight * ({{ amount }})) filter (where is_open and arm_id = {{ arm }}), 0) as {{ name }}_{{ arm }}
             {% endfor %}
         {% endfor %}

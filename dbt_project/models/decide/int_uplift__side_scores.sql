@@ -14,5 +14,7 @@ select
 from {{ ref('uplift', 'int_uplift__listings') }}
 inner join {{ ref('uplift', 'int_uplift__terms') }} using (outcome_id, arm_id)
 where outcome_id in (-1
-    {%- for outcome in study.outcomes %}{% if loop.index0 != study.money.outcome_id or outcome.guardrail is number %}, {{ loop.index0 }}{% endif %}{% endfor -%}
+    {%- for outcome in study.outcomes %}
+        {%- if loop.index0 != study.money.outcome_id or outcome.guardrail is number %}, {{ loop.index0 }}{% endif %}
+    {%- endfor -%}
 )

@@ -120,4 +120,6 @@ left join doubt on true
 cross join (
     select max(population) as population, max(n_units) as n_units from {{ ref('uplift', 'int_uplift__comparisons') }}
 ) as size
-order by case policy_kind when 'targeted' then 0 when 'rules' then 1 when 'blanket' then 2 when 'treat_none' then 3 else 4 end, policy_id
+order by
+    case policy_kind when 'targeted' then 0 when 'rules' then 1 when 'blanket' then 2 when 'treat_none' then 3 else 4 end,
+    policy_id

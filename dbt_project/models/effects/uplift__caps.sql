@@ -19,7 +19,8 @@ compared as (
     select outcome_rows.*, arm_id, is_treated, balancing_weight, cap
     from outcome_rows
     inner join (
-        select row_id, outcome_id, arm_id, is_treated, balancing_weight from {{ chances }} where is_treated is not null and has_overlap
+        select row_id, outcome_id, arm_id, is_treated, balancing_weight from {{ chances }}
+        where is_treated is not null and has_overlap
     ) as chances using (row_id, outcome_id)
     inner join {{ ref('uplift', 'int_uplift__caps') }} using (outcome_id)
 ),

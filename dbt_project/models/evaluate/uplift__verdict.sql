@@ -97,7 +97,9 @@ select
             || printf(case
                 when qini > se / 2 then ' If customers differ as much as they seem to, a study of about %,d rows would show it.'
                 else ' There may be no difference to find; if there is, it would take at least %,d rows.'
-            end, cast(round(rows_needed / power(10, floor(log10(rows_needed)) - 1)) * power(10, floor(log10(rows_needed)) - 1) as bigint))
+            end, cast(
+                round(rows_needed / power(10, floor(log10(rows_needed)) - 1)) * power(10, floor(log10(rows_needed)) - 1) as bigint
+            ))
             || coalesce(sentences, '')
     end as message,
     rows_needed

@@ -14,7 +14,8 @@ judged as (
     inner join ({{ uplift.promises(study) }}) as promises using (row_id, outcome_id, arm_id)
     {% if judging.paid is number %}
         inner join (
-            select row_id, arm_id, coalesce(dr_treated, mu_treated) as paid from {{ scores }} where outcome_id = {{ judging.paid }}
+            select row_id, arm_id, coalesce(dr_treated, mu_treated) as paid from {{ scores }}
+            where outcome_id = {{ judging.paid }}
         ) as payments using (row_id, arm_id)
     {% endif %}
     where y is not null and has_overlap and {{ 'true' if study.evaluation else 'false' }}
@@ -98,7 +99,8 @@ select
     outcome,
     arm,
     case
-        when hoped - got > greatest(z * sqrt(power(got_se, 2) + power(pilot_se, 2)), abs(hoped) / 4) and got_se > 0 then 'weakened'
+        when hoped - got > greatest(z * sqrt(power(got_se, 2) + power(pilot_se, 2)), abs(hoped) / 4) and got_se > 0
+            then 'weakened'
         when hoped_qini > 0 and hoped_qini - qini > greatest(z * qini_gap_se, hoped_qini / 2) then 'weakened'
         when hoped > 0 and got > 1.645 * got_se then 'holds'
         when hoped <= 2 * pilot_se and got_se <= 2 * pilot_se then 'holds'

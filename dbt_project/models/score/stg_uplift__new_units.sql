@@ -7,7 +7,9 @@
 {% endfor %}
 {% set stored = uplift.column_kinds(uplift.raw_rows('stg_uplift__new_', study)) %}
 {% set parsed = [] %}
-{% for name, kind in stored.items() if kind == 'text' and kinds.get(name, 'text') != 'text' %}{% do parsed.append(name) %}{% endfor %}
+{% for name, kind in stored.items() if kind == 'text' and kinds.get(name, 'text') != 'text' %}
+    {% do parsed.append(name) %}
+{% endfor %}
 {{ uplift.streamed() if study.is_streamed and not parsed }}
 
 with

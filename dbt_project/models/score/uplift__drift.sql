@@ -47,7 +47,9 @@ indexes as (
 ),
 
 unseen as (
-    select feature_id, cast(sum(n) as bigint) as n_unseen, max_by(spelling, n) as unseen_example, bool_or(is_new_kind) as has_new_kind
+    select
+        feature_id, cast(sum(n) as bigint) as n_unseen, max_by(spelling, n) as unseen_example,
+        bool_or(is_new_kind) as has_new_kind
     from {{ spellings }}
     where level is null and n > 0
     group by feature_id

@@ -20,7 +20,8 @@ named as (
         {{ '_uplift_round is not null' if study.rounds else 'false' }} as is_later_round,
         case
             when false then cast(null as string)
-            {% for name in study.feature_inputs if study.assigned_at and kinds.get(name) == 'date' and name != study.assigned_at | lower %}
+            {% for name in study.feature_inputs
+                if study.assigned_at and kinds.get(name) == 'date' and name != study.assigned_at | lower %}
                 -- On the day of assignment, only two times can tell which came first.
                 when
                     {{ uplift.microseconds(uplift.quote(name)) }} > _uplift_assigned

@@ -15,7 +15,7 @@ from markupsafe import Markup, escape
 from upliftdb.report.answers import KEY, answers
 from upliftdb.report.details import Details
 from upliftdb.report.facts import Facts
-from upliftdb.report.formatting import people
+from upliftdb.report.formatting import count, people
 from upliftdb.report.overview import overview
 
 if TYPE_CHECKING:
@@ -34,7 +34,9 @@ def write_report(results: Results, file: Path) -> None:
         }
         page = template("report.html.jinja").render(
             facts=facts,
-            size=people(facts.run["n_units"]),
+            size=count(facts.run["n_units"], "row")
+            if "rounds" in facts.settings
+            else people(facts.run["n_units"]),
             answers=answers(facts),
             overview=overview(facts),
             details=details,

@@ -42,8 +42,7 @@ def policy_name(facts: Facts, policy: Row) -> str:
         "targeted": "Follow the model's list",
         "rules": "Follow the rules",
         "treat_none": f"Keep {facts.control} for everyone",
-        "random": "Pick as many as the model, at random",
-        "baseline": f"Pick as many as the model, by {name}",
+        "baseline": f"Treat the top {percent(policy['share'])} by {name}",
     }[kind]
 
 
@@ -182,8 +181,9 @@ def _alternatives(facts: Facts, policy: Row) -> list[str]:
     best = max(rivals, key=lambda row: row["profit"])
     way = policy_name(facts, best).removeprefix("Give ")
     line = f"Giving {way} instead would bring {_gain(facts, best)}"
-    if any(r["status"] != "within" for r in facts.table("guardrails", policy=best["policy"])):
-        return [f"{line}, but is not shown to keep to the guardrails."]
+    statuses = {row["status"] for row in facts.table("guardrails", policy=best["policy"])}
+    if statuses - {"within"}:
+        return [f"{line}, but {'breaks' if 'exceeded' in statuses else 'may break'} a guardrail."]
     (measured,) = facts.table("policies", policy=best["policy"])
     if policy["policy"] == "targeted":
         is_close = (measured["lead_ci_lower"] or 0) <= 0
@@ -195,17 +195,20 @@ def _alternatives(facts: Facts, policy: Row) -> list[str]:
 def _side_effects(facts: Facts) -> list[str]:
     limits = {row["outcome"]: row for row in facts.table("guardrails", is_recommended=True)}
     lines = []
-    for row in facts.table("side_effects"):
-        measure, limit = facts.measure(row["outcome"]), limits.get(row["outcome"])
-        harm = (
-            f"{facts.outcome(row['outcome'])} by {measure.size(row['harm'] or 0)} for those treated"
+    for outcome, row in limits.items():
+        measure, most = facts.measure(outcome), row["guardrail"]
+        line = (
+            f"For those treated, the harm to {facts.outcome(outcome)} is {measure.estimate(row, 'harm')}, "
+            f"against a guardrail of {exactly(most, is_share=measure.is_share).size(most)}."
         )
-        if row["is_clear"] and limit:
-            most = exactly(limit["guardrail"], is_share=measure.is_share).size(limit["guardrail"])
-            lines.append(f"It worsens {harm}, which is within the guardrail of {most}.")
-        elif row["is_clear"]:
-            lines.append(f"Take care: it worsens {harm}. That is not counted here.")
-    return lines
+        is_unsure = (row["ci_upper"] or 0) > most
+        lines.append(line + " The range reaches past it, so watch this outcome." * is_unsure)
+    return lines + [
+        f"Take care: for those treated, it worsens {facts.outcome(row['outcome'])} by "
+        f"{facts.measure(row['outcome']).size(row['harm'])}. That is not counted here."
+        for row in facts.table("side_effects", is_clear=True)
+        if row["outcome"] not in limits
+    ]
 
 
 def _send_list(facts: Facts) -> list[str]:

@@ -55,7 +55,7 @@ def effect(facts: Facts, row: Row) -> str:
     """A row of uplift__headlines."""
     measure, arm = facts.measure(row["outcome"]), facts.arm(row["arm"])
     outcome = facts.outcome(row["outcome"])
-    what = f"the rate of {outcome}" if row["is_binary"] else f"average {outcome}"
+    what = f"the rate of {outcome}" if row["is_binary"] else f"average {outcome} per person"
     what += _AMONG[row["estimand"]]
     if row["estimate"] is None:
         return f"The effect of {arm} on {outcome} cannot be estimated."
@@ -92,7 +92,21 @@ def _what_happened(facts: Facts) -> list[str]:
         for way, more in (("higher", True), ("lower", False))
         if (names := [name for name in outcomes if facts.wants_more(name) == more])
     ]
-    return [*lines, f"The comparison is with {facts.control}; {' and '.join(ways)}."]
+    lines.append(f"The comparison is with {facts.control}; {' and '.join(ways)}.")
+    windows = [
+        f"{name} covers the {window['days']:g} days after assignment"
+        for log in facts.settings.get("events", [])
+        for name, window in log.get("after", {}).items()
+        if name in outcomes
+    ]
+    if windows:
+        lines.append(f"Here {', and '.join(windows)}.")
+    if "rounds" in facts.settings:
+        lines.append(
+            "This pools the pilot with later lists. Those lists held the people most likely to "
+            "respond, so expect a smaller effect if you treat everyone."
+        )
+    return lines
 
 
 def _problems(facts: Facts) -> list[str]:
@@ -157,7 +171,7 @@ def ranking(facts: Facts, verdict: Row) -> str:
     outcome, arm = verdict["outcome"], verdict["arm"]
     if verdict["qini"] is None:
         return verdict["message"]
-    about = f"who responds most to {facts.arm(arm)}, in {facts.outcome(outcome)}"
+    about = f"for whom {facts.arm(arm)} does most to improve {facts.outcome(outcome)}"
     if verdict["verdict"] != "targeting_helps":
         return f"The model did not clearly beat picking at random at finding {about}."
     tops = [

@@ -59,7 +59,8 @@ class Measure:
 
     def size(self, value: float) -> str:
         """A change, for a sentence that says its direction."""
-        return self._digits(abs(value)) + " points" * self.is_share
+        digits = self._digits(abs(value))
+        return digits + (" point" if digits == "1" else " points") * self.is_share
 
     def interval(self, row: Mapping[str, Any], prefix: str = "") -> str:
         low, high = row[f"{prefix}ci_lower"], row[f"{prefix}ci_upper"]

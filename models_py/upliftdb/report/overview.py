@@ -57,16 +57,19 @@ def rules(facts: Facts) -> Iterator[Section]:
         note += (
             "They are an alternative to the advice above, and the send list does not follow them."
         )
+    # A lone rule that treats is the whole policy, whose figure is stated further down.
+    is_lone = sum(row["arm"] in facts.arms for row in rows) == 1
+    whole = facts.table("policy_worth", policy="rules") if is_lone else []
     cells = [
         [
             row["description"].removesuffix(f": {row['arm']}"),
             facts.arm(row["arm"]),
             count(row["n"]),
-            facts.money.total(row) if row["arm"] in facts.arms else "",
+            facts.money.total([*whole, row][0]) if row["arm"] in facts.arms else "",
         ]
         for row in rows
     ]
-    table = Table(["If", "Give", "People", facts.worth], cells, 2)
+    table = Table(["If", "Give", "People, about", facts.worth], cells, 2)
     yield Section(f"Simple rules for {facts.outcome(facts.decisive)}", [note, table])
 
 
@@ -132,6 +135,8 @@ def _worth_table(facts: Facts, first: str, named: list[tuple[str, Row]]) -> Tabl
 
 def policies(facts: Facts) -> Iterator[Section]:
     rows = [row for row in facts.table("policy_worth") if row["profit"] is not None]
+    # The random policy copies the models that were tested, and so is not the size of the list.
+    rows = [row for row in rows if row["policy"] != "random"]
     rows = [row for row in rows if row["n"] or row["policy"] in ("treat_none", "targeted")]
     if len(rows) < 2:
         return
@@ -186,6 +191,7 @@ def _sizes(facts: Facts) -> Iterator[Section]:
 
 def _guardrails(facts: Facts) -> Iterator[Section]:
     worth = {row["policy"]: row for row in facts.table("policy_worth") if row["n"]}
+    worth.pop("random", None)
     for outcome in dict.fromkeys(row["outcome"] for row in facts.table("guardrails")):
         rows = [row for row in facts.table("guardrails", outcome=outcome) if row["policy"] in worth]
         if not rows:

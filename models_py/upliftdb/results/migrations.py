@@ -82,6 +82,10 @@ _STEPS = {
             study text, run_id text, policy text, outcome text,
             harm double, se double, ci_lower double, ci_upper double, is_clear boolean
         );
+        create table uplift__guardrails (
+            study text, run_id text, policy text, outcome text, guardrail double, harm double,
+            se double, ci_lower double, ci_upper double, status text, is_recommended boolean
+        );
         create table main__work.rules (rule_id int, arm_id int, rule text, encoded_rule text, words text);
         create table main__work.allowed_harm (harm_price double);
         create table main__work.harm_price (harm_price double);

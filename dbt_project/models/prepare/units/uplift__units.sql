@@ -8,7 +8,8 @@ select
     arm,
     case when is_test then 'test' else 'train' end as split
     {% for outcome in study.outcomes %}
-        , {{ 'uncapped_' if outcome.cap is defined and outcome.cap is not none }}y{{ loop.index0 }} as {{ uplift.quote(study.output_names.get(outcome.column, 'y')) }}
+        , {{ 'uncapped_' if outcome.cap is defined and outcome.cap is not none }}y{{ loop.index0 }}
+        as {{ uplift.quote(study.output_names.get(outcome.column, 'y')) }}
     {% endfor %}
     {% for feature in uplift.fetch(ref('uplift', 'int_uplift__features'), rest='order by feature_id') %}
         {% set column = ('level' if feature.kind == 'category' else 'f') ~ loop.index0 %}

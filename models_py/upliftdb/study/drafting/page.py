@@ -85,7 +85,8 @@ class Page:
         lines = [
             f"# {heading}",
             *(line for section in _ORDER for line in self._lines.get(section, [])),
-            "# economics: {value: 10, contact_cost: 0.15}  # one outcome's worth, one contact's cost",
+            "# value is the profit on one unit of the first outcome. For revenue, that is your margin, such as 0.3.",
+            "# economics: {value: 10, contact_cost: 0.15, currency: EUR}",
         ]
         return "\n".join(lines) + "\n"
 
