@@ -105,7 +105,10 @@ def test_a_budget_buys_gain_per_cost(built):
     built.database.execute("drop view int_uplift__options")
     rows = {"decision_id": [1, 1, 2], "arm_id": [1, 2, 2], "draw": 0.5, "weight": 1.0}
     rows |= {"gain": [9000.0, 7000, 6000], "cost": [3500.0, 1400, 1400]}
-    built.put("int_uplift__options", pd.DataFrame(rows | {"step": 0, "is_open": True}))
+    built.put(
+        "int_uplift__options",
+        pd.DataFrame(rows | {"step": 0, "is_open": True, "burden": rows["cost"]}),
+    )
     choices = built.table("int_uplift__choices")
     assert choices.is_selected.all() and choices.chosen_arm.tolist() == [2, 2]
 

@@ -1,6 +1,7 @@
 import html
 import re
 import shutil
+import subprocess
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -37,20 +38,15 @@ def program(*names):
 
 
 @pytest.fixture(scope="module")
-def playwright():
-    with sync_playwright() as started:
-        yield started
-
-
-@pytest.fixture(scope="module")
-def browser(playwright):
+def browser():
     offline = [
         "--disable-background-networking",
         "--disable-component-update",
         "--host-resolver-rules=MAP * ~NOTFOUND",
     ]
     path = program("chromium", "chromium-browser", "google-chrome")
-    return playwright.chromium.launch(executable_path=path, args=offline)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=offline)
 
 
 def opened(browser, results, width, **options):
@@ -130,12 +126,35 @@ def test_the_report_fits_on_paper(browser, hillstrom):
     assert page.pdf().startswith(b"%PDF")
 
 
-def test_firefox_draws_it_too(playwright, churn):
-    path = program("firefox-esr", "firefox")
-    firefox = playwright.firefox.launch(channel="moz-firefox", executable_path=path)
-    page, _ = opened(firefox, churn, 360)
-    assert_fits(page, 360)
-    firefox.close()
+def test_firefox_draws_it_too(churn, tmp_path):
+    """Playwright cannot drive a stock Firefox, so the page prints its own measurements."""
+    probe = f"""<script>const timer = setInterval(() => {{
+        if (document.body.dataset.ready !== "yes") return;
+        clearInterval(timer);
+        const found = [({CLASHES})(), ({EMPTY})(), document.documentElement.scrollWidth <= 360];
+        dump("found " + JSON.stringify(found) + "\\n");
+    }}, 100); setTimeout(() => dump("found nothing\\n"), 60000)</script>"""
+    (tmp_path / "report.html").write_bytes(
+        (churn.folder / "report.html").read_bytes() + probe.encode()
+    )
+    (tmp_path / "phone.html").write_text(
+        '<iframe src="report.html" width="360" height="700"></iframe>'
+    )
+    settings = ["browser.dom.window.dump.enabled", "network.dns.disabled"]
+    (tmp_path / "user.js").write_text("".join(f'user_pref("{name}", true);' for name in settings))
+    command = [
+        program("firefox-esr", "firefox"),
+        "--headless",
+        "--no-remote",
+        "--profile",
+        tmp_path,
+    ]
+    with subprocess.Popen(
+        [*command, tmp_path / "phone.html"], stdout=subprocess.PIPE, text=True
+    ) as firefox:
+        found = next((line for line in firefox.stdout if line.startswith("found ")), "")
+        firefox.terminate()
+    assert found.strip() == "found [[],0,true]"
 
 
 @pytest.mark.parametrize("name", SECTIONS)
@@ -148,6 +167,8 @@ def test_a_figure_is_the_same_wherever_it_stands(request, name):
     figure = r"([-+]?\$?\d[\d,.]*(?: points)?) (\(\S+ to \S+\))"
     tables = " ".join(re.findall("<table>.*?</table>", page, re.S))
     stated = re.findall(figure, summary)
+    # The other methods' estimates are other figures, though their intervals may round alike.
+    page = re.sub("The effect by each method.*?</figure>", "", page, flags=re.S)
     assert stated
     for estimate, interval in stated:
         beside = {found for found, ends in re.findall(figure, page) if ends == interval}

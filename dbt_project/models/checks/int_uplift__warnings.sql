@@ -34,7 +34,7 @@ select 'population', 'study', printf(
 from {{ ref('uplift', 'uplift__row_counts') }}
 where reason in ('assigned with probability 1', 'stratum lacks an arm')
 -- A sent list always has such rows.
-having sum(n) > 0 and {{ 'false' if study.rounds else 'true' }}
+having sum(n) > 0 and {{ 'false' if uplift.study().rounds else 'true' }}
 
 union all
 

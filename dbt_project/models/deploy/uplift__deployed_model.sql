@@ -1,11 +1,14 @@
+{% set study = uplift.study() %}
+
 select
-    {{ uplift.run_columns(uplift.study()) }},
+    {{ uplift.run_columns(study) }},
     case content
         when 'effect' then 'uplift'
         when 'odds' then 'assignment'
         else 'outcome'
     end as prediction,
-    outcome,
+    -- The assignment is the same for every outcome, and stands under the decision's.
+    coalesce(outcome, {{ uplift.literal(study.outcomes[study.money.outcome_id].column) }}) as outcome,
     arm,
     item_id as n_trees,
     value as fidelity

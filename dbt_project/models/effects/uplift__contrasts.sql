@@ -35,7 +35,9 @@ shifts as (
         method,
         {{ 'group_id' if arms | length <= 4 else uplift.fine_pool('group_id') }} as group_id,
         min(estimate) as estimate,
-        {% for name in sums %}sum({{ name }}) as {{ name }}, {% endfor %}
+        {% for name in sums %}
+            sum({{ name }}) as {{ name }},
+        {% endfor %}
         sum(shift_modelled - shift_control) as shift_rest
     from {{ ref('uplift', 'int_uplift__shifts') }}
     where estimand = 'ate' and {{ arms | length }} > 1 and method in (select method from pairs)

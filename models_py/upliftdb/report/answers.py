@@ -171,7 +171,8 @@ def ranking(facts: Facts, verdict: Row) -> str:
     outcome, arm = verdict["outcome"], verdict["arm"]
     if verdict["qini"] is None:
         return verdict["message"]
-    about = f"for whom {facts.arm(arm)} does most to improve {facts.outcome(outcome)}"
+    moves = "raises" if facts.wants_more(outcome) else "lowers"
+    about = f"those for whom {facts.arm(arm)} {moves} {facts.outcome(outcome)} most"
     if verdict["verdict"] != "targeting_helps":
         return f"The model did not clearly beat picking at random at finding {about}."
     tops = [
