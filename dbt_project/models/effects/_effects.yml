@@ -160,3 +160,6 @@ models:
   - name: int_uplift__late
     description: >-
       One row per outcome, arm and method, if the study names who received the offer: the effect on those who did.
+
+  - name: int_uplift__pair_errors
+    description: "One row per outcome and pair of treated arms: the difference of their effects, and its error."

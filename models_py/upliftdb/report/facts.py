@@ -115,6 +115,8 @@ class Facts:
     @cached_property
     def money(self) -> Measure:
         """For profits and costs. Without prices, for totals of the decisive outcome."""
+        if not self.has_prices and self.measure(self.decisive).is_share:
+            return Measure(0)
         currency = self.economics.get("currency") if self.has_prices else None
         return Measure.known_to(_least_margin(self.table("policy_worth")) or 10, False, currency)
 
