@@ -147,5 +147,7 @@ def test_scoring_and_the_exported_query_give_duckdbs_list(awkward, tmp_path):
     assert spark.table("uplift_test.uplift__scored").count() == len(scored)
 
     spark.read.parquet(str(new)).createOrReplaceTempView("customers")
+    # The exported query must not depend on our own settings.
+    spark.conf.set("spark.sql.variable.substitute", "true")
     found = spark.sql(exported(awkward, "spark")).toArrow().to_pandas()
     assert_same_list(found.rename(columns=lambda name: name.replace("$_{", "${")), scored)

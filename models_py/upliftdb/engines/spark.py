@@ -118,6 +118,8 @@ def session(folder: Path) -> Any:
     builder = SparkSession.builder.enableHiveSupport().config("spark.sql.session.timeZone", "UTC")
     # Its search for implied filters grows exponentially with a query's renamed columns.
     builder = builder.config("spark.sql.constraintPropagation.enabled", "false")
+    # Otherwise Spark fills in ${...} inside the names of users' columns and arms.
+    builder = builder.config("spark.sql.variable.substitute", "false")
     if not (SparkSession.getActiveSession() or "PYSPARK_GATEWAY_PORT" in os.environ):
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
