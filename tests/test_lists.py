@@ -107,7 +107,7 @@ def test_a_budget_buys_gain_per_cost(built):
     rows |= {"gain": [9000.0, 7000, 6000], "cost": [3500.0, 1400, 1400]}
     built.put(
         "int_uplift__options",
-        pd.DataFrame(rows | {"step": 0, "is_open": True, "burden": rows["cost"]}),
+        pd.DataFrame(rows | {"step": 0, "is_open": True, "burden": rows["cost"], "excess": 0.0}),
     )
     choices = built.table("int_uplift__choices")
     assert choices.is_selected.all() and choices.chosen_arm.tolist() == [2, 2]

@@ -71,7 +71,7 @@ def test_three_raw_files_to_a_list_and_a_model_that_is_watched(tmp_path, monkeyp
     )
     assert cli.main(["run", "study.yml"]) == 0
 
-    score = ["score", "study.yml", "customers.csv", "--to", "sent.csv"]
+    score = ["score", "study.yml", "customers.csv", "--to", "sent.csv", "--salt", "april"]
     assert cli.main(score) == 2 and "Bring it up to date" in capsys.readouterr().err
     assert cli.main([*score, "--as-of", "2024-04-01", "--max-size", "2000"]) == 0
     sent = pd.read_csv("sent.csv").set_index("unit_id").loc[ids]
