@@ -18,7 +18,8 @@ def campaign_sentences(facts: Facts, fingerprint: str) -> list[str]:
         measure = facts.measure(row["outcome"])
         who, part = ("the people it picks", "chosen_") if row["n_chosen"] else ("everyone", "")
         line = (
-            f"{_STATUS[row['status']]} in the campaign '{row['campaign']}' ({facts.about(row['outcome'], row['arm'])}). "
+            f"{_STATUS[row['status']]} in the campaign '{row['campaign']}' "
+            f"({facts.about(row['outcome'], row['arm'])}). "
             f"For {who} it promised {measure.change(row[f'{part}promised_uplift'])}, and the campaign "
             f"measured {measure.estimate(row, f'{part}realised_uplift', part)}."
         )
