@@ -135,12 +135,19 @@ def _worth(facts: Facts, policy: Row) -> str:
     return f"For {_population(facts)}, expect {_gain(facts, policy)}{cost}."
 
 
+def _best_other_blanket(facts: Facts) -> Row | None:
+    rivals = [
+        row
+        for row in facts.table("policy_worth", is_recommended=False)
+        if row["policy"].startswith("all:") and row["profit"] is not None
+    ]
+    return max(rivals, key=lambda row: row["profit"], default=None)
+
+
 def _best_rival(facts: Facts) -> str:
     """What keeping the control is worth: the loss that it avoids."""
-    blankets = [row for row in facts.table("policy_worth") if row["policy"].startswith("all:")]
-    if not (blankets := [row for row in blankets if row["profit"] is not None]):
+    if not (best := _best_other_blanket(facts)):
         return "No way of treating them is expected to do better."
-    best = max(blankets, key=lambda row: row["profit"])
     way = policy_name(facts, best).removeprefix("Give ")
     if facts.has_prices:
         return f"For {_population(facts)}, giving {way} would bring {_gain(facts, best)}."
@@ -171,14 +178,8 @@ def _rows_needed(facts: Facts) -> str:
 
 
 def _alternatives(facts: Facts, policy: Row) -> list[str]:
-    rivals = [
-        row
-        for row in facts.table("policy_worth", is_recommended=False)
-        if row["policy"].startswith("all:") and row["profit"] is not None
-    ]
-    if not rivals:
+    if not (best := _best_other_blanket(facts)):
         return []
-    best = max(rivals, key=lambda row: row["profit"])
     way = policy_name(facts, best).removeprefix("Give ")
     line = f"Giving {way} instead would bring {_gain(facts, best)}"
     statuses = {row["status"] for row in facts.table("guardrails", policy=best["policy"])}
