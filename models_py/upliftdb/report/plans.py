@@ -10,7 +10,7 @@ from upliftdb.report.formatting import Measure, percent, roughly
 def plan_sentences(plan: dict[str, Any]) -> list[str]:
     """From the row of `upliftdb.plan`."""
     baseline, lift = plan["baseline"], plan["lift"]
-    measure = Measure.known_to(lift / 10, plan["is_binary"])
+    measure = Measure.known_to(lift / 10, bool(plan["is_binary"]))
     change = measure.change(lift)
     if plan["relative_lift"] is not None:
         change += f" ({percent(plan['relative_lift'], signed=True)})"
