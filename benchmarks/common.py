@@ -11,6 +11,9 @@ from joblib import Parallel, delayed
 
 DATA = Path(os.environ.get("UPLIFT_DATA_DIR", "../shared/data"))
 WORK = Path("build/bench")
+BIN = Path(sys.executable).parent
+# What runs a peer's script, which may have an environment of its own.
+PEER_PYTHON = [os.environ.get("PEER_PYTHON", sys.executable), "-W", "ignore", "-m"]
 
 
 def on_every_core(work, items):

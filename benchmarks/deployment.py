@@ -3,7 +3,6 @@
 python -m benchmarks.deployment [scoring|accuracy|rules]
 """
 
-import os
 import sys
 
 import duckdb
@@ -14,21 +13,15 @@ import pyarrow.parquet
 
 import upliftdb
 from benchmarks.accuracy import rmse, standard_cases
-from benchmarks.common import WORK, arm_numbers, measured, on_every_core, show
+from benchmarks.common import BIN, PEER_PYTHON, WORK, arm_numbers, measured, on_every_core, show
 from benchmarks.replay import settings_for
-from benchmarks.scale import BIN, write_study
+from benchmarks.scale_inputs import write_study
 from upliftdb import simulate
 from upliftdb.deploy.distilling import distil_all
 from upliftdb.learners import AutoLearner
 from upliftdb.steps.deploying import uplift_standard
 
-PEER = [
-    os.environ.get("PEER_PYTHON", sys.executable),
-    "-W",
-    "ignore",
-    "-m",
-    "benchmarks.peer_score",
-]
+PEER = [*PEER_PYTHON, "benchmarks.peer_score"]
 
 
 def twenty_features(rows, seed):

@@ -1,6 +1,9 @@
-"""A default study as a pandas and causalml script: CSV in; tables and a chart out.
+"""A study as a pandas script on the peers: a CSV in; scores, deciles, metrics and a chart out.
 
 python -m benchmarks.peer_study STUDY.yml OUT
+
+A study that names its learners gets scikit-uplift's two. Any other gets causalml's five
+meta-learners and econml's causal forest.
 """
 
 import sys
@@ -9,72 +12,57 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import yaml
-from causalml.inference.tree import UpliftRandomForestClassifier, UpliftTreeClassifier
-from causalml.match import create_table_one
 from lightgbm import LGBMClassifier
 from matplotlib.figure import Figure
 from sklearn.model_selection import train_test_split
+from sklift import metrics
 
 from benchmarks import peers
 
 
-def qini_curve(y, treated):
-    """Of rows that are sorted best first."""
-    n_treated, n_control = np.cumsum(treated), np.maximum(np.cumsum(1 - treated), 1)
-    return np.cumsum(y * treated) - np.cumsum(y * (1 - treated)) * n_treated / n_control
+def two_learners(x, treated, y, new):
+    from sklift.models import ClassTransformation, TwoModels
+
+    first, second, third = (LGBMClassifier(**peers.BOOSTING) for _ in range(3))
+    models = {"t": TwoModels(first, second), "class_transform": ClassTransformation(third)}
+    return {name: model.fit(x, y, treated).predict(new) for name, model in models.items()}
 
 
-def qini(y, treated):
-    curve = qini_curve(y, treated)
-    return (curve.mean() - curve[-1] / 2) / treated.sum()
+def six_learners(x, treated, y, new):
+    from econml.grf import CausalForest
 
-
-def scores_of(x, treated, y, new):
-    share = treated.mean()
-    p, new_p = np.full(len(x), share), np.full(len(new), share)
+    p, new_p = (np.full(len(rows), treated.mean()) for rows in (x, new))
     scores = peers.causalml_meta_learners(x, treated, y, new, p, new_p)
-    weight = np.where(treated, 1 / share, 1 / (1 - share))
-    transformed = LGBMClassifier(**peers.BOOSTING).fit(x, y == treated, sample_weight=weight)
-    scores["class_transform"] = 2 * transformed.predict_proba(new)[:, 1] - 1
-    response = LGBMClassifier(**peers.BOOSTING).fit(x[treated == 1], y[treated == 1])
-    scores["response"] = response.predict_proba(new)[:, 1]
-    shape = {"control_name": "0", "min_samples_leaf": 100, "max_features": x.shape[1]}
-    tree = UpliftTreeClassifier(max_depth=3, **shape)
-    tree.fit(X=x, treatment=treated.astype(str), y=y)
-    scores["tree"] = np.diff(tree.predict(new)).ravel()
-    forest = UpliftRandomForestClassifier(n_estimators=200, max_depth=6, n_jobs=-1, **shape)
-    forest.fit(X=x, treatment=treated.astype(str), y=y)
-    scores["forest"] = forest.predict(new).ravel()
-    return scores
+    forest = CausalForest(200, max_depth=6, min_samples_leaf=100, inference=False, n_jobs=-1)
+    return scores | {"forest": forest.fit(x, treated, y).predict(new).ravel()}
 
 
 def main(study_file, out):
     study = yaml.safe_load(study_file.read_text())
     table, treatment = pd.read_csv(study["source"]), study["treatment"]
-    table = table[table[treatment["column"]].isin([treatment["control"], *treatment["arms"]])]
     treated = (table[treatment["column"]] != treatment["control"]).to_numpy(int)
     x, y = peers.dense(table[study["features"]]), table[study["outcomes"][0]].to_numpy()
-    out.mkdir(parents=True, exist_ok=True)
-    named = pd.DataFrame(x).rename(columns=str)
-    create_table_one(named.assign(w=treated), "w", list(named)).to_csv(out / "balance.csv")
-
     train, test = train_test_split(
         np.arange(len(y)), test_size=0.3, stratify=treated, random_state=0
     )
-    scores = scores_of(x[train], treated[train], y[train], x[test])
+    learn = two_learners if "learners" in study else six_learners
+    scores = learn(x[train], treated[train], y[train], x[test])
+
+    out.mkdir(parents=True, exist_ok=True)
     pd.DataFrame(scores).to_parquet(out / "scores.parquet")
-    rng, axes, deciles, qinis = np.random.default_rng(0), Figure().subplots(), {}, {}
+    axes, deciles, found = Figure().subplots(), {}, {}
     for name, score in scores.items():
-        rows = test[np.argsort(-score)]
-        ranked = pd.DataFrame({"y": y[rows], "w": treated[rows]})
-        ranked["decile"] = np.arange(len(rows)) * 10 // len(rows)
-        deciles[name] = ranked.groupby(["decile", "w"]).y.agg(["mean", "sem", "size"])
-        draws = (np.sort(rng.integers(0, len(rows), len(rows))) for _ in range(200))
-        resampled = [qini(y[rows[draw]], treated[rows[draw]]) for draw in draws]
-        qinis[name] = [qini(y[rows], treated[rows]), *np.quantile(resampled, [0.025, 0.975])]
-        axes.plot(qini_curve(y[rows], treated[rows])[:: len(rows) // 100], label=name)
+        judged = y[test], score, treated[test]
+        deciles[name] = metrics.uplift_by_percentile(*judged, std=True)
+        found[name] = {
+            "qini": metrics.qini_auc_score(*judged),
+            "auuc": metrics.uplift_auc_score(*judged),
+            "top 30%": metrics.uplift_at_k(*judged, "overall"),
+        }
+        curve = metrics.qini_curve(*judged)
+        axes.plot(*(each[:: 1 + len(each) // 100] for each in curve), label=name)
     pd.concat(deciles).to_csv(out / "deciles.csv")
-    pd.DataFrame(qinis).to_csv(out / "qini.csv")
+    pd.DataFrame(found).to_csv(out / "metrics.csv")
     axes.figure.savefig(out / "qini.svg")
 
 

@@ -109,6 +109,13 @@ def outcomes(rng, table, is_treated, number):
     return 1 * (rng.random(len(table)) < chance)
 
 
+def status(study, sent, folder, name):
+    try:
+        return upliftdb.evaluate(study, sent, folder, name=name).status.item()
+    except upliftdb.StudyError as error:
+        return f"stopped: {str(error)[:30]}"
+
+
 def one_programme(seed):
     rng, folder = np.random.default_rng([11, seed]), WORK / f"programme_{seed}"
     pilot = customers(rng, 4000).assign(arm=rng.choice(["control", "treated"], 4000))
@@ -132,9 +139,7 @@ def one_programme(seed):
             **everyone[list("abcd")],
         )
         lists.append(sent)
-        row[f"round {number}"] = upliftdb.evaluate(
-            study, sent, folder, name=f"round {number}"
-        ).status.item()
+        row[f"round {number}"] = status(study, sent, folder, f"round {number}")
         if number >= 4 and row[f"round {number}"] == "weakened":
             break
     pooled = study | {"rounds": pd.concat(lists[:2])}

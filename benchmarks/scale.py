@@ -1,152 +1,114 @@
-"""Whole studies with default settings: seconds, peak memory and time by step.
+"""Whole studies, each in a new process: seconds, peak memory and time by step.
 
-python -m benchmarks.scale [interfaces|hillstrom|million|criteo|wide]
+python -m benchmarks.scale [default|two_learners|growth|wide|interfaces]
+
+`wide` also times the `uplift` program that RELEASED names, such as an earlier release's.
 """
 
 import os
 import sys
-from pathlib import Path
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.csv
 import yaml
-from scipy.special import expit
 
-from benchmarks.common import DATA, WORK, measured, show
+from benchmarks import scale_inputs as inputs
+from benchmarks.common import BIN, PEER_PYTHON, WORK, measured, show
 from upliftdb import Results
-from upliftdb.simulate import simulate
+from upliftdb.engines.dbt_runner import PROJECT
 
-BIN = Path(sys.executable).parent
-
-
-def write_study(name, source, **settings):
-    WORK.mkdir(parents=True, exist_ok=True)
-    treatment = {"column": "arm", "control": "control", "arms": ["treated"]}
-    defaults = {
-        "name": name,
-        "source": str(source.resolve()),
-        "treatment": treatment,
-        "outcomes": ["y"],
-    }
-    file = WORK.resolve() / f"{name}.yml"
-    file.write_text(yaml.safe_dump(defaults | settings))
-    return file
-
-
-def ads_study(rows):
-    features, file = [f"x{i}" for i in range(12)], WORK / f"ads_{rows}.csv"
-    WORK.mkdir(parents=True, exist_ok=True)
-    if not file.exists():
-        with file.open("wb") as stream:
-            for start in range(0, rows, 1_000_000):
-                part = simulate("ads", min(1_000_000, rows - start), start)
-                part = part.assign(unit_id=part.unit_id + start)[["unit_id", *features, "arm", "y"]]
-                options = pyarrow.csv.WriteOptions(include_header=start == 0)
-                pyarrow.csv.write_csv(
-                    pa.Table.from_pandas(part, preserve_index=False), stream, options
-                )
-    return write_study(f"ads_{rows}", file, unit_id="unit_id", features=features)
+TWO_LEARNERS = {"learners": ["t", "class_transform"], "test_split": 0.3}
 
 
 def run(study):
     out = WORK / study.stem
     seconds, peak = measured(BIN / "uplift", "run", study, "--out", out)
     timings = Results(out).table("timings")
-    steps = timings.groupby("step", sort=False).seconds.sum().to_dict()
-    show(
-        f"{study.stem}: slowest models",
-        timings.nlargest(14, "seconds").set_index("model")[["seconds"]],
-    )
-    return (
-        {"seconds": seconds, "peak MB": peak}
-        | steps
-        | {"start and publish": seconds - sum(steps.values())}
-    )
+    show(f"{study.stem}: slowest models", timings.nlargest(8, "seconds")[["model", "seconds"]])
+    return {"seconds": seconds, "peak MB": peak}
 
 
-def against_peer(study):
-    out = WORK / f"{study.stem}_peer"
-    seconds, peak = measured(sys.executable, "-m", "benchmarks.peer_study", study, out)
-    peer = {"seconds": seconds, "peak MB": peak}
-    table = pd.DataFrame({"upliftdb": run(study), "pandas and causalml": peer}).T
-    show(study.stem, table.assign(ratio=table.seconds / table.seconds["upliftdb"]))
+def against_peer(title, sizes, **settings):
+    rows = {}
+    for size in sizes:
+        study = inputs.subscribers(size, **settings)
+        ours = run(study)
+        seconds, peak = measured(*PEER_PYTHON, "benchmarks.peer_study", study, WORK / "peer")
+        rows[size] = ours | {"peer's seconds": seconds, "peer's MB": peak}
+        rows[size]["ratio"] = seconds / ours["seconds"]
+    show(title, pd.DataFrame(rows).T)
 
 
-def hillstrom():
-    treatment = {"column": "segment", "control": "No E-Mail", "arms": ["Mens E-Mail"]}
-    features = ["recency", "history", "mens", "womens", "newbie", "zip_code", "channel"]
-    study = write_study(
-        "hillstrom",
-        DATA / "hillstrom.csv",
-        treatment=treatment,
-        outcomes=["visit"],
-        features=features,
-    )
-    against_peer(study)
+def default():
+    against_peer("The default study", (50_000, 400_000, 1_000_000))
 
 
-def million():
-    against_peer(ads_study(1_000_000))
+def two_learners():
+    against_peer("Two learners", (50_000, 2_000_000), name="two", **TWO_LEARNERS)
 
 
-def criteo():
-    show(
-        "ads, 12 features",
-        pd.DataFrame({rows: run(ads_study(rows)) for rows in (1_400_000, 14_000_000)}).T,
-    )
+def growth():
+    found = {rows: run(inputs.subscribers(rows)) for rows in (1_400_000, 14_000_000)}
+    show("The default study, by rows", pd.DataFrame(found).T)
 
 
 def wide():
-    rng, rows, file = np.random.default_rng(0), 200_000, WORK / "wide.parquet"
-    table = pd.DataFrame(rng.standard_normal((rows, 190)).round(3)).add_prefix("x")
-    table = table.assign(**{f"c{i}": rng.choice(list("abcdefgh"), rows) for i in range(10)})
-    features, arm = list(table), rng.integers(0, 5, rows)
-    chance = expit(-1.5 + table.x0 + 0.1 * arm * (table.x1 > 0))
-    visit = rng.random(rows) < chance
-    bought = visit & (rng.random(rows) < 0.3)
-    labels = np.array(["control", "a", "b", "c", "d"])[arm]
-    WORK.mkdir(parents=True, exist_ok=True)
-    table.assign(
-        arm=labels, visit=visit, bought=bought, spend=bought * rng.lognormal(3, 1, rows)
-    ).to_parquet(file)
-    treatment = {"column": "arm", "control": "control"}
-    study = write_study(
-        "wide", file, treatment=treatment, features=features, outcomes=["visit", "bought", "spend"]
-    )
-    show("200,000 rows, 200 features, five arms, three outcomes", [run(study)])
+    study = inputs.wide()
+    rows = {"now": [*run(study).values()]}
+    if released := os.environ.get("RELEASED"):
+        rows["released"] = measured(released, "run", study, "--out", WORK / "wide_released")
+    title = "200,000 rows, 200 features, five arms, three outcomes"
+    show(title, pd.DataFrame(rows, ["seconds", "peak MB"]).T)
+
+
+def _host(study, folder):
+    """A dbt project of one's own, with upliftdb as a package."""
+    settings = yaml.safe_load(study.read_text())
+    output = {"type": "duckdb", "path": "host.duckdb"}
+    files = {
+        "dbt_project": {
+            "name": "host",
+            "profile": "host",
+            "vars": {"uplift": {"studies": {settings.pop("name"): settings}}},
+        },
+        "profiles": {"host": {"target": "local", "outputs": {"local": output}}},
+        "packages": {"packages": [{"local": str(PROJECT)}]},
+    }
+    folder.mkdir(exist_ok=True)
+    for name, content in files.items():
+        (folder / f"{name}.yml").write_text(yaml.safe_dump(content))
+    measured(BIN / "dbt", "deps", cwd=folder)
+    return folder
 
 
 def interfaces():
-    study, out = ads_study(20_000), (WORK / "interfaces").resolve()
+    study, out = inputs.subscribers(20_000), (WORK / "interfaces").resolve()
+    data, uplift = WORK / "subscribers_20000.csv", BIN / "uplift"
     out.mkdir(exist_ok=True)
-    for_dbt = os.environ | {
-        "UPLIFT_STUDY": str(study),
-        "UPLIFT_DATABASE": str(out / "uplift.duckdb"),
-    }
+    env = os.environ | {"DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
+    for_dbt = env | {"UPLIFT_STUDY": str(study), "UPLIFT_DATABASE": str(out / "uplift.duckdb")}
+    train = BIN / "dbt", "build", "--select", "tag:uplift_train"
     python = f"import upliftdb; upliftdb.run({str(study)!r}, {str(out)!r})"
+    stored = "--out", out
+    wide_file = yaml.safe_load(inputs.wide().read_text())["source"]
     rows = {
-        "uplift run": measured(BIN / "uplift", "run", study, "--out", out),
+        "uplift run": measured(uplift, "run", study, *stored),
         "make run": measured("make", "run", f"STUDY={study}"),
         "upliftdb.run": measured(sys.executable, "-c", python),
-        "dbt build": measured(BIN / "dbt", "build", cwd="dbt_project", env=for_dbt),
-        "uplift init": measured(BIN / "uplift", "init", WORK / "ads_20000.csv"),
-        "uplift score": measured(
-            BIN / "uplift",
-            "score",
-            study,
-            WORK / "ads_20000.csv",
-            "--to",
-            out / "new.csv",
-            "--out",
-            out,
+        "dbt build": measured(*train, cwd=PROJECT, env=for_dbt),
+        "a host's dbt build": measured(*train, cwd=_host(study, out / "host"), env=env),
+        "uplift score": measured(uplift, "score", study, data, "--to", out / "new.csv", *stored),
+        "uplift sql": measured(
+            uplift, "sql", study, "--dialect", "postgres", "--from", "t", *stored
         ),
+        "uplift plan": measured(uplift, "plan", "--baseline", "5%", "--lift", "20%"),
+        "uplift init": measured(uplift, "init", data),
+        "uplift init, 200 columns": measured(uplift, "init", wide_file),
+        "50 outcomes, no features": [*run(inputs.many_outcomes()).values()],
     }
-    show("20,000 rows through each interface", pd.DataFrame(rows, ["seconds", "peak MB"]).T)
+    show("Through each interface", pd.DataFrame(rows, ["seconds", "peak MB"]).T)
 
 
 if __name__ == "__main__":
-    every = {each.__name__: each for each in (interfaces, hillstrom, million, criteo, wide)}
+    every = {each.__name__: each for each in (default, two_learners, growth, wide, interfaces)}
     for chosen in sys.argv[1:] or every:
         every[chosen]()

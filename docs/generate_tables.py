@@ -27,7 +27,7 @@ The public tables are in the schema `main` of `results.duckdb`, and in `parquet/
 `study` and `run_id`, so that campaigns can be stacked. Uplift is always treated less control; with
 `goal: decrease`, ranks, Qini, quadrants, `direction` and profit use its negative. A number that
 cannot be computed is NULL. A table that does not apply to a study is empty. `uplift__scored` and
-`uplift__drift` come from [scoring](decisions.md#scoring-new-customers).
+`uplift__drift` come from [scoring](send_lists.md).
 """
 
 

@@ -94,7 +94,9 @@ def test_three_raw_files_to_a_list_and_a_model_that_is_watched(tmp_path, monkeyp
         assert said in (tmp_path / "build/campaign/report.html").read_text()
     assert row.promised_uplift == pytest.approx(sent.uplift[is_chosen].mean())
 
+    pilot = upliftdb.Results("build/campaign").table("headlines").iloc[0]
     results = upliftdb.run(study | {"rounds": "sent.csv"})
+    assert results.table("headlines").estimate.item() == pytest.approx(pilot.estimate, rel=0.03)
     assert results.table("monitoring").status.tolist() == ["holds", "weakened"]
     assert len(results.table("units")) == N + 2000 and sorted(
         results.table("audience").unit_id

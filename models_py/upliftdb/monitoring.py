@@ -182,9 +182,6 @@ def _record(rows: pa.Table, database_file: Path, out: Path, scratch: Path) -> No
         database.register("judged", rows)
         database.execute(
             "delete from uplift__monitoring where (run_id, fingerprint) in (select (run_id, fingerprint) from judged)"
-            if "uplift__monitoring" in {name for (name,) in database.sql("show tables").fetchall()}
-            else "create table uplift__monitoring as from judged limit 0; insert into "
-            f"{store.CONTENTS} values ({store.FORMAT_VERSION}, 'main', 'uplift__monitoring', 'table')"
         )
         database.execute("insert into uplift__monitoring by name from judged")
     exports.write(Results(scratch), scratch, memory_limit())

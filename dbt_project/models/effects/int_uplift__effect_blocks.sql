@@ -56,7 +56,10 @@ terms as (
     from {{ ref('uplift', 'int_uplift__dr_scores') }}
     cross join estimators
     left join {{ ref('uplift', 'int_uplift__propensity_bands') }} using (outcome_id, arm_id, estimand, propensity_cell)
-    where y is not null and ({{ "method in ('regression', 'matching') or" if is_observational }} not {{ uplift.is_trimmed() }})
+    where
+        y is not null and ({{ "method in ('regression', 'matching') or" if is_observational }} not {{ uplift.is_trimmed() }})
+        -- Later lists hold those likeliest to respond, so only the pilot's rows stand for all customers.
+        {{ 'and is_typical' if study.rounds }}
 )
 
 select

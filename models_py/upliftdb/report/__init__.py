@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING
 import jinja2
 from markupsafe import Markup, escape
 
+from upliftdb.report import averages, rankings
 from upliftdb.report.answers import KEY, answers
-from upliftdb.report.details import Details
-from upliftdb.report.facts import Facts
+from upliftdb.report.blocks import Section
+from upliftdb.report.facts import Facts, Pair
 from upliftdb.report.formatting import count, people
 from upliftdb.report.overview import overview
 
@@ -29,7 +30,7 @@ def write_report(results: Results, file: Path) -> None:
     with results.kept_open() as reader:
         facts = Facts(reader)
         details = {
-            (row["outcome"], row["arm"]): Details(facts, row["outcome"], row["arm"]).sections()
+            (row["outcome"], row["arm"]): for_analysts(facts, row["outcome"], row["arm"])
             for row in facts.headlines[:_MOST_COMPARISONS]
         }
         page = template("report.html.jinja").render(
@@ -43,6 +44,12 @@ def write_report(results: Results, file: Path) -> None:
             plotly=_packed_plotly(),
         )
     file.write_text(page, encoding="utf-8")
+
+
+def for_analysts(facts: Facts, outcome: str, arm: str) -> list[Section]:
+    pair, about = Pair(facts, outcome, arm), facts.about(outcome, arm)
+    sections = [*averages.sections(pair), *rankings.sections(pair)]
+    return [Section(f"{section.title}: {about}", section.parts) for section in sections]
 
 
 def template(name: str) -> jinja2.Template:

@@ -103,8 +103,8 @@ def _what_happened(facts: Facts) -> list[str]:
         lines.append(f"Here {', and '.join(windows)}.")
     if "rounds" in facts.settings:
         lines.append(
-            "This pools the pilot with later lists. Those lists held the people most likely to "
-            "respond, so expect a smaller effect if you treat everyone."
+            "This is the effect in the pilot, whose people stand for all your customers. The model "
+            "has also learned from the later lists."
         )
     return lines
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -20,12 +21,18 @@ class Facts:
     def __init__(self, results: Results) -> None:
         self.results = results
         self._tables: dict[str, list[Row]] = {}
+        # By table and columns, the rows that have each set of values.
+        self._indexes: dict[tuple[str, ...], dict[tuple[object, ...], list[Row]]] = {}
 
     def table(self, name: str, **equal: object) -> list[Row]:
         """The rows that have these values. A table that the run did not make has none."""
         if name not in self._tables:
             self._tables[name] = self.results.rows(f"from uplift__{name}") if self.has(name) else []
-        return [row for row in self._tables[name] if all(row[k] == v for k, v in equal.items())]
+        if (index := self._indexes.get((name, *equal))) is None:
+            index = self._indexes[name, *equal] = {}
+            for row in self._tables[name]:
+                index.setdefault(tuple(row[column] for column in equal), []).append(row)
+        return [*index.get(tuple(equal.values()), [])]
 
     def has(self, name: str) -> bool:
         return f"uplift__{name}" in self._names
@@ -132,6 +139,26 @@ class Facts:
         for row in self.table("list_summary"):
             counts[row["status"]] = counts.get(row["status"], 0) + row["n"]
         return counts
+
+
+@dataclass(frozen=True)
+class Pair:
+    """The facts about one outcome and one arm."""
+
+    facts: Facts
+    outcome: str
+    arm: str
+
+    def rows(self, table: str, **equal: object) -> list[Row]:
+        return self.facts.table(table, outcome=self.outcome, arm=self.arm, **equal)
+
+    @property
+    def measure(self) -> Measure:
+        return self.facts.measure(self.outcome)
+
+    @property
+    def verdict(self) -> Row:
+        return self.rows("verdict")[0]
 
 
 def _least_margin(rows: list[Row]) -> float | None:

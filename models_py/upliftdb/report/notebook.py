@@ -5,10 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from upliftdb.errors import StudyError, listing
-from upliftdb.report import template
+from upliftdb.report import for_analysts, template
 from upliftdb.report.answers import KEY, answers
 from upliftdb.report.blocks import Chart, label
-from upliftdb.report.details import Details
 from upliftdb.report.facts import Facts
 from upliftdb.report.overview import effects_chart, overview
 
@@ -36,7 +35,7 @@ def plot(facts: Facts, name: str, outcome: str | None, arm: str | None) -> Any:
     for kind, chosen, known in (("outcome", outcome, facts.outcomes), ("arm", arm, facts.arms)):
         if chosen not in known:
             raise StudyError(f"There is no {kind} '{chosen}'. There are {listing([*known], 50)}.")
-    sections = overview(facts) + Details(facts, outcome, arm).sections()
+    sections = overview(facts) + for_analysts(facts, outcome, arm)
     charts = {p.name: p for section in sections for p in section.parts if isinstance(p, Chart)}
     if effects := effects_chart(facts, outcome):
         charts["effects"] = effects

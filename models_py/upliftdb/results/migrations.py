@@ -86,6 +86,16 @@ _STEPS = {
             study text, run_id text, policy text, outcome text, guardrail double, harm double,
             se double, ci_lower double, ci_upper double, status text, is_recommended boolean
         );
+        create table uplift__monitoring (
+            study text, run_id text, campaign text, evaluated_at timestamp, outcome text, arm text, status text,
+            n bigint, promised_uplift double, realised_uplift double, se double, ci_lower double, ci_upper double,
+            n_chosen bigint, chosen_promised_uplift double, chosen_realised_uplift double,
+            chosen_ci_lower double, chosen_ci_upper double,
+            promised_profit double, profit double, profit_ci_lower double, profit_ci_upper double,
+            promised_qini double, qini double, qini_ci_lower double, qini_ci_upper double,
+            calibration_slope double, slope_ci_lower double, slope_ci_upper double,
+            drifted_features text, fingerprint text
+        );
         create table main__work.rules (rule_id int, arm_id int, rule text, encoded_rule text, words text);
         create table main__work.allowed_harm (harm_price double);
         create table main__work.harm_price (harm_price double);
