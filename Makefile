@@ -68,6 +68,7 @@ $(BIN)/python:
 
 .venv/.core: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable .
+	$(BIN)/python -m compileall -q models_py
 	touch $@
 
 .venv/.dev .venv/.spark: .venv/.core

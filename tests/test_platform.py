@@ -61,6 +61,14 @@ def test_any_failure_of_the_manifest_cache_means_parsing(fault, tmp_path, monkey
     assert manifest_cache.cached_manifest(tmp_path, "", lambda: b"second") == expected
 
 
+def test_the_real_project_is_kept_and_not_parsed_again(plain):
+    def parse():
+        raise AssertionError("The project was parsed again.")
+
+    manifest = manifest_cache.cached_manifest(dbt_runner.PROJECT, "build.duckdb None None", parse)
+    assert "model.uplift.uplift__answers" in manifest.nodes
+
+
 @pytest.fixture
 def install(tmp_path):
     """A copy of the package, beside which nothing can be written, even by root."""
@@ -122,7 +130,7 @@ def test_the_limit_and_threads_reach_the_connection_of_dbt(tmp_path):
         settings,
         tmp_path / "build.duckdb",
         env=database.profile_variables("300MiB", columns=20),
-        use_cache=True,
+        is_quiet=True,
     )
     assert tuple(outcome.result.results[0].agate_table[0]) == (1, "300.0 MiB")
 

@@ -9,11 +9,11 @@ from typing import Any
 from upliftdb import scoring
 from upliftdb.engines import spark as engine
 from upliftdb.engines.database import connect, memory_limit
-from upliftdb.engines.dbt_runner import Progress
 from upliftdb.engines.spark_catalog import Catalog
 from upliftdb.engines.workspace import workspace
 from upliftdb.errors import StudyError
 from upliftdb.pipeline import output_folder
+from upliftdb.progress import Progress
 from upliftdb.results import store
 from upliftdb.results.migrations import in_current_format
 from upliftdb.results.publishing import publish, refuse_to_overwrite

@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import os
+import threading
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from upliftdb.engines import dbt_runner
 from upliftdb.engines.database import can_hold_database, connect, memory_limit, profile_variables
-from upliftdb.engines.dbt_runner import Progress
 from upliftdb.engines.workspace import workspace
 from upliftdb.errors import StudyError, raise_findings
 from upliftdb.loading import frames, open_source
 from upliftdb.loading.files import matches
 from upliftdb.loading.header import Wanted
+from upliftdb.progress import Progress
 from upliftdb.results import exports, store
 from upliftdb.results.migrations import in_current_format
 from upliftdb.results.publishing import publish, refuse_to_overwrite
 from upliftdb.results.reader import Results
+from upliftdb.steps import step
 from upliftdb.study.file import parse_study, read_study
 from upliftdb.study.schema import Study
 from upliftdb.study.sections import Source
@@ -130,11 +132,19 @@ def _build(study: Study, build: Path, progress: Progress | None) -> tuple[list[A
     sources = [
         p for each in (study.source, *study.side_sources()) if each.path for p in source_paths(each)
     ]
+
+    def on_news(news: str) -> None:
+        if news == "stg_uplift__columns":
+            # The learners take a second to load, which DuckDB is about to spend on the source.
+            threading.Thread(target=step, args=["int_uplift__fitted"]).start()
+        if progress:
+            progress(news)
+
     limits = (memory_limit(len(study.columns()), sources, times) for times in (1, 4))
     for limit in dict.fromkeys(limits):
         build.unlink(missing_ok=True)
         env = profile_variables(limit, len(study.columns()))
-        nodes = dbt_runner.build("tag:uplift_train", study, build, progress, env)
+        nodes = dbt_runner.build("tag:uplift_train", study, build, on_news, env)
         if not any("Out of Memory Error" in (node.message or "") for node in nodes):
             break
     return nodes, limit

@@ -1,7 +1,8 @@
 {#- The validated study (upliftdb.study.plan). It is read from a table, so Jinja never renders its text.
     Before that table exists, as in `dbt compile`, an empty study stands in. -#}
 {% macro study(model='stg_uplift__study') %}
-    {%- for row in uplift.fetch(ref('uplift', model), 'plan') -%}
+    {%- set relation, key = ref('uplift', model), 'uplift:%s:%s' % (model, invocation_id) -%}
+    {%- for row in uplift.plan_rows(relation, key) -%}
         {{ return(fromjson(row.plan)) }}
     {%- endfor -%}
     {{ return({
@@ -14,6 +15,14 @@
         'money': {'outcome_id': 0, 'value': 1}, 'sample_rows': 1,
         'audience': {'control_share': 0, 'explore_share': 0},
     }) }}
+{% endmacro %}
+
+
+{#- Most models ask for the study, so it is fetched once, and kept in `graph`, which they all share. -#}
+{% macro plan_rows(relation, key) %}
+    {%- if not execute or model.resource_type == 'unit_test' %}{{ return([]) }}{% endif -%}
+    {%- do graph.update({key: graph.get(key) or uplift.fetch(relation, 'plan')}) -%}
+    {{ return(graph[key]) }}
 {% endmacro %}
 
 

@@ -28,9 +28,9 @@ bands as (
         count(*) filter (where y != 0) as n_nonzero,
         sum(y) as y,
         sum(y * y) as yy,
-        sum(power(y, 4)) as yyyy,
+        sum(y * y * y * y) as yyyy,
         sum(coalesce(value, 0)) as x,
-        sum(power(coalesce(value, 0), 2)) as xx,
+        coalesce(sum(value * value), 0) as xx,
         sum(coalesce(value, 0) * y) as xy
     from feature_rows
     where y is not null

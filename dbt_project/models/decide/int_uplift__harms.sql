@@ -16,8 +16,8 @@ pools as (
         {{ uplift.fine_pool('block_id') }} as cluster_id,
         sum(weight * selected) as n,
         sum(weight * selected * harm) as total,
-        sum(power(selected, 2) * harm_unseen) as unseen,
-        sum(power(selected, 3) * harm_skew) as skew
+        sum(selected * selected * harm_unseen) as unseen,
+        sum(selected * selected * selected * harm_skew) as skew
     from policy_rows
     inner join {{ ref('uplift', 'int_uplift__side_scores') }} using (row_id, is_test, arm_id)
     where is_measured

@@ -17,13 +17,11 @@ sizes as (
 sums as (
     select
         policy_id,
-        policy_kind,
-        policy,
         is_test,
         {{ uplift.fine_pool('block_id') }} as cluster_id,
         {% for multiplier in multipliers %}
-            sum(power({{ multiplier }}, 2) * unseen) as unseen_{{ loop.index0 }},
-            sum(power({{ multiplier }}, 3) * skew) as skew_{{ loop.index0 }},
+            sum({{ ([multiplier] * 2) | join(' * ') }} * unseen) as unseen_{{ loop.index0 }},
+            sum({{ ([multiplier] * 3) | join(' * ') }} * skew) as skew_{{ loop.index0 }},
         {% endfor %}
         sum(weight * selected) as treated,
         sum(weight * selected * cost) as planned_cost,
@@ -38,11 +36,15 @@ sums as (
 pools as (
     select
         sums.*,
+        policy_kind,
+        policy,
         n,
         n_all,
         coalesce(value - surprise, 0) - planned_cost * n / n_all as profit
     from sums
     inner join sizes using (is_test, cluster_id)
+    inner join (select distinct policy_id, policy_kind, policy from {{ ref('uplift', 'int_uplift__policy_mixes') }}) as names
+        using (policy_id)
 ),
 
 cells as (

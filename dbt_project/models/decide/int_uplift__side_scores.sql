@@ -1,5 +1,8 @@
 {{ config(materialized='view') }}
-{% set study = uplift.study() %}
+{% set study, ids = uplift.study(), [] %}
+{% for outcome in study.outcomes %}
+    {% do ids.append(loop.index0) if loop.index0 != study.money.outcome_id or outcome.guardrail is number %}
+{% endfor %}
 
 select
     row_id,
@@ -13,8 +16,4 @@ select
     -goal_sign * skew as harm_skew
 from {{ ref('uplift', 'int_uplift__listings') }}
 inner join {{ ref('uplift', 'int_uplift__terms') }} using (outcome_id, arm_id)
-where outcome_id in (-1
-    {%- for outcome in study.outcomes %}
-        {%- if loop.index0 != study.money.outcome_id or outcome.guardrail is number %}, {{ loop.index0 }}{% endif %}
-    {%- endfor -%}
-)
+where {{ 'outcome_id in (%s)' % ids | join(', ') if ids else 'false' }}

@@ -15,8 +15,8 @@ pools as (
         {% for part in ['selected', 'rest'] %}
             sum(weight * {{ part }}) as n_{{ part }},
             sum(weight * {{ part }} * effect) as total_{{ part }},
-            sum(power({{ part }}, 2) * effect_unseen) as unseen_{{ part }},
-            sum(power({{ part }}, 3) * effect_skew) as skew_{{ part }}{{ ',' if not loop.last }}
+            sum({{ part }} * {{ part }} * effect_unseen) as unseen_{{ part }},
+            sum({{ part }} * {{ part }} * {{ part }} * effect_skew) as skew_{{ part }}{{ ',' if not loop.last }}
         {% endfor %}
     from {{ ref('uplift', 'int_uplift__policy_rows') }}
     inner join scores using (row_id, arm_id)

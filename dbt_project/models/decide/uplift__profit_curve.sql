@@ -15,8 +15,8 @@ units as (
         chance * weight * dr_score as outcome,
         chance * weight * measured_cost as cost,
         chance * weight * (worth * dr_score - measured_cost) as profit,
-        chance * power(worth, 2) * unseen as unseen,
-        chance * power(worth, 3) * skew as skew
+        chance * worth * worth * unseen as unseen,
+        chance * worth * worth * worth * skew as skew
     from {{ ref('uplift', 'int_uplift__policy_rows') }}
     where
         is_test and is_valued and policy_kind = 'targeted'

@@ -15,8 +15,8 @@ valued_rows as (
         {{ uplift.fine_pool('block_id') }} as cluster_id,
         case when arm_id = 1 then weight else 0 end as n,
         weight * (worth * dr_score - measured_cost) as profit,
-        power(worth, 2) * unseen as unseen,
-        power(worth, 3) * skew as skew,
+        worth * worth * unseen as unseen,
+        worth * worth * worth * skew as skew,
         case when is_open and arm_id = rule_arm then mix else 0 end as by_rule,
         case when is_open and is_selected and arm_id = chosen_arm then 1 else 0 end as by_model
     from {{ ref('uplift', 'int_uplift__options') }}
@@ -33,8 +33,8 @@ pools as (
         sum(n) as n,
         sum(by_rule * profit) as total,
         sum(by_model * profit) as by_model,
-        sum(power(by_rule, 2) * unseen) as unseen,
-        sum(power(by_rule, 3) * skew) as skew
+        sum(by_rule * by_rule * unseen) as unseen,
+        sum(by_rule * by_rule * by_rule * skew) as skew
     from valued_rows
     group by rule_id, cluster_id
 ),

@@ -12,8 +12,8 @@ influences as (
         row_id,
         cluster_id,
         step_weight * size as size,
-        power(step_weight, 2) * unseen as unseen,
-        power(step_weight, 3) * good_skew as good_skew,
+        step_weight * step_weight * unseen as unseen,
+        step_weight * step_weight * step_weight * good_skew as good_skew,
         0.5 - mid_share as slope,
         (0.5 - mid_share) * placed.g + (g_above + cells.g / 2) / n_ranked as influence
     from {{ ref('uplift', 'int_uplift__placed_rows') }} as placed

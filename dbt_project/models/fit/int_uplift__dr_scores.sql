@@ -25,6 +25,14 @@ sizes as (
     group by outcome_id, arm_id
 ),
 
+skews as (
+    select
+        *,
+        power(all_treated, 3) * {{ uplift.lopsidedness('all_treated', 'all_control') }} as treated_skew,
+        power(all_control, 3) * {{ uplift.lopsidedness('all_treated', 'all_control') }} as control_skew
+    from sizes
+),
+
 arm_shares as (
     select
         outcome_id,
@@ -87,7 +95,7 @@ weighted as (
         end as inverse_probability
     from probabilities
     inner join support using (arm_id)
-    inner join sizes using (outcome_id, arm_id)
+    inner join skews using (outcome_id, arm_id)
 )
 
 select
@@ -99,8 +107,7 @@ select
     mu_treated + case when is_treated then inverse_probability else 0 end * residual as dr_treated,
     mu_treated - mu_control + inverse_probability * case when is_treated then residual else -residual end as dr_score,
     -- What the unit adds to the allowance for skew in a weighted sum of dr_score.
-    power(weight * inverse_probability * residual, 2)
+    pull * pull
     * case when is_treated then all_treated / all_control - 1 else all_control / all_treated - 1 end as unseen,
-    power(weight * inverse_probability * residual * case when is_treated then all_treated else all_control end, 3)
-    * {{ uplift.lopsidedness('all_treated', 'all_control') }} as skew
-from weighted
+    pull * pull * pull * case when is_treated then treated_skew else control_skew end as skew
+from (select *, weight * inverse_probability * residual as pull from weighted) as pulled

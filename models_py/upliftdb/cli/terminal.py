@@ -13,6 +13,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from upliftdb.progress import FITTED
 from upliftdb.report import blocks
 from upliftdb.report.answers import KEY, answers
 from upliftdb.report.campaigns import campaign_sentences
@@ -32,6 +33,7 @@ _STEPS = {
     "int_uplift__dr_scores": "Evaluating, estimating effects and choosing a policy",
     "publish": "Publishing",
 }
+_SILENT_SECONDS = 5
 _OUTPUTS = {
     "Report": "report.html",
     "Send list": "audience.csv",
@@ -41,15 +43,20 @@ _OUTPUTS = {
 
 
 class StepPrinter:
-    """Prints each step once, when its first model starts."""
+    """Prints each step when its first model starts, and the count of fitted models after a silence."""
 
     def __init__(self) -> None:
-        self._started = time.monotonic()
+        self._started = self._printed = time.monotonic()
 
-    def __call__(self, model: str) -> None:
-        if model in _STEPS:
-            count = f"[{list(_STEPS).index(model) + 1}/{len(_STEPS)}]"
-            print(f"{count} {time.monotonic() - self._started:5.1f}s  {_STEPS[model]}", flush=True)
+    def __call__(self, news: str) -> None:
+        if news in _STEPS:
+            self._print(f"[{list(_STEPS).index(news) + 1}/{len(_STEPS)}]", _STEPS[news])
+        elif news.startswith(FITTED) and time.monotonic() - self._printed > _SILENT_SECONDS:
+            self._print("", f"Trained {news.removeprefix(FITTED)} models")
+
+    def _print(self, place: str, text: str) -> None:
+        self._printed = time.monotonic()
+        print(f"{place:5} {self._printed - self._started:5.1f}s  {text}", flush=True)
 
 
 def printable(text: str) -> str:

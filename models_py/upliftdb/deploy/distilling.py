@@ -10,8 +10,8 @@ import lightgbm
 import numpy as np
 
 from upliftdb.deploy.formula import LEAF, Formula, Slope, Test
-from upliftdb.learners.boosting import REPEATABLE
-from upliftdb.learners.parallel import thread_count
+from upliftdb.learners.boosting import REPEATABLE, THREADS
+from upliftdb.learners.parallel import in_threads
 
 _LEAVES = 16
 _TREES_A_STEP = 10
@@ -56,12 +56,10 @@ def distil_all(
     for size in dict.fromkeys(
         [max(len(v), n) for n in (min(max(4 * len(v), 4000), 16_000), 40_000)]
     ):
-        examples, found, is_short = Examples.padded(v, is_category, weight, size), {}, False
-        for name, target in predict(examples.v).items():
-            enough, most_trees = standard(name, target)
-            found[name] = distil(examples, target, enough, most_trees)
-            is_short |= enough > 0.995 and found[name][1] < enough
-        if not is_short:
+        examples = Examples.padded(v, is_category, weight, size)
+        jobs = {n: (examples, each, *standard(n, each)) for n, each in predict(examples.v).items()}
+        found = dict(zip(jobs, in_threads(lambda job: distil(*job), jobs.values()), strict=True))
+        if not any(enough > max(0.995, found[n][1]) for n, (_, _, enough, _) in jobs.items()):
             break
     return found
 
@@ -91,7 +89,6 @@ def distil(
         "cat_l2": 1,
         "max_bin": 127,
         "boost_from_average": False,
-        "num_threads": thread_count(),
     }
     categories = np.flatnonzero(examples.is_category).tolist()
     data = lightgbm.Dataset(
@@ -103,7 +100,8 @@ def distil(
             booster.update()
         if booster.num_trees() == n_trees:
             break
-        error = error - spread * np.asarray(booster.predict(v[held_out], start_iteration=n_trees))
+        added = booster.predict(v[held_out], start_iteration=n_trees, num_threads=THREADS)
+        error = error - spread * np.asarray(added)
         n_trees = booster.num_trees()
     trees = (
         [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]] if n_trees else []

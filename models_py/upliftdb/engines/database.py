@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import uuid
 from collections.abc import Iterable
@@ -70,6 +71,7 @@ def _megabytes_a_thread(columns: int) -> int:
     return 250 + 4 * columns
 
 
+@functools.cache
 def _megabytes(limit: str) -> int:
     """DuckDB reads the units, and knows how much memory a container has."""
     with connect() as database:

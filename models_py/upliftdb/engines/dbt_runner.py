@@ -6,13 +6,15 @@ import contextlib
 import os
 import re
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from upliftdb.engines.dbt_internals import duckdb_adapter
+from upliftdb.engines.dbt_internals import duckdb_adapter, lean_build
 from upliftdb.engines.manifest_cache import cached_manifest
 from upliftdb.errors import StudyError
+from upliftdb.learners.parallel import sparing_blas
+from upliftdb.progress import Progress, told_to
 from upliftdb.study.schema import Study
 
 _PACKAGE = Path(__file__).parents[1]
@@ -20,9 +22,6 @@ _PACKAGE = Path(__file__).parents[1]
 PROJECT = _PACKAGE / "dbt_project"
 if not PROJECT.exists():
     PROJECT = _PACKAGE.parents[1] / "dbt_project"
-
-# Called with each model's name as it starts.
-Progress = Callable[[str], None]
 
 # The models that first run the SQL of `where` and `derive`.
 _USER_SQL = (
@@ -46,14 +45,10 @@ def invoke(
     database: Path,
     progress: Progress | None = None,
     env: Mapping[str, str] | None = None,
-    use_cache: bool = False,
+    is_quiet: bool = False,
 ) -> Any:
     """Run one dbt command on a study. dbt's own files go beside the database."""
     from dbt.cli.main import dbtRunner
-
-    def on_event(event: Any) -> None:
-        if progress and event.info.name == "NodeCompiling":
-            progress(event.data.node_info.node_name)
 
     def parse() -> Any:
         outcome = dbtRunner().invoke(["parse", *_QUIET])
@@ -75,9 +70,12 @@ def invoke(
     }
     variant = f"{database.name} {settings.get('DBT_TARGET')} {settings.get('UPLIFT_SCHEMA')}"
     variables = {name: str(value) for name, value in settings.items()}
-    with _ONE_AT_A_TIME, _environment(variables), duckdb_adapter(database):
-        manifest = cached_manifest(PROJECT, variant, parse) if use_cache else None
-        return dbtRunner(manifest, callbacks=[on_event]).invoke(arguments)
+    with _ONE_AT_A_TIME, _environment(variables), duckdb_adapter(database), sparing_blas():
+        if not is_quiet:
+            return dbtRunner().invoke(arguments)
+        manifest = cached_manifest(PROJECT, variant, parse)
+        with lean_build(), told_to(progress):
+            return dbtRunner(manifest).invoke([*arguments, *_QUIET])
 
 
 def build(
@@ -91,8 +89,8 @@ def build(
     env = {"UPLIFT_SCRATCH": "1", **(env or {})}
     arguments = ["build", "--exclude-resource-type", "unit_test", "--select", selection]
     skipped = " ".join(f"tag:{tag}" for tag in sorted(skipped_tags(study)))
-    arguments += ["--exclude", skipped, "--indirect-selection", "buildable", *_QUIET]
-    outcome = invoke(arguments, study, database, progress, env, use_cache=True)
+    arguments += ["--exclude", skipped, "--indirect-selection", "buildable"]
+    outcome = invoke(arguments, study, database, progress, env, is_quiet=True)
     if outcome.exception:
         raise outcome.exception
     return list(outcome.result.results)

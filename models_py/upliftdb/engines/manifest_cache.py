@@ -9,6 +9,7 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import os
+import sys
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
@@ -46,7 +47,8 @@ def cached_manifest(project: Path, variant: str, parse: Callable[[], Any]) -> An
 
 
 def _file(project: Path, variant: str) -> Path:
-    identity = f"{project} {variant} {version('dbt-core')} {version('dbt-duckdb')}"
+    versions = [sys.version, *map(version, ("dbt-core", "dbt-duckdb", "dbt-common", "jinja2"))]
+    identity = f"{project} {variant} {versions}"
     name = hashlib.sha256(identity.encode()).hexdigest()[:16]
     return user_cache_path("upliftdb") / f"{name}.msgpack"
 

@@ -14,11 +14,11 @@ from typing import Any
 import pyarrow as pa
 
 from upliftdb.engines import dbt_runner
-from upliftdb.engines.dbt_runner import Progress
 from upliftdb.engines.graph import Graph
 from upliftdb.errors import StudyError, raise_findings
 from upliftdb.loading.files import refuse_versioned
 from upliftdb.loading.header import Wanted
+from upliftdb.progress import Progress
 from upliftdb.steps import STEPS
 from upliftdb.steps.relations import Transform
 from upliftdb.study.schema import Study

@@ -15,6 +15,7 @@ from upliftdb.learners.columns import Columns, as_table
 from upliftdb.learners.design import Design
 from upliftdb.learners.links import link_for
 from upliftdb.learners.nuisance import PROPENSITY, QUICK, Propensity
+from upliftdb.learners.parallel import sparing_blas
 from upliftdb.learners.regressor import Fitter, Recipe
 from upliftdb.learners.sample import Inputs, Sample, by_fold, fitting_weights
 
@@ -125,7 +126,8 @@ class Learner(BaseEstimator):
         self.is_binary_ = link_for(rows.y) == "logit"
         training = Training(x, rows.y, arm, key, weight, len(self.arms_) + 1, is_randomized)
         try:
-            self._fit(training.without_weightless_rows(), int(rng.integers(2**30)))
+            with sparing_blas():
+                self._fit(training.without_weightless_rows(), int(rng.integers(2**30)))
         except StudyError as error:
             raise ValueError(str(error)) from None
         return self

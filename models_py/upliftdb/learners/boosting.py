@@ -11,9 +11,16 @@ import numpy as np
 from upliftdb.errors import StudyError
 from upliftdb.learners import links
 from upliftdb.learners.lightgbm_internals import subset
-from upliftdb.learners.parallel import in_threads, thread_count
+from upliftdb.learners.parallel import in_threads, library_threads
 
-REPEATABLE = {"deterministic": True, "force_row_wise": True, "verbosity": -1}
+# LightGBM keeps one count of threads for the whole process, and crashes if that changes during a call.
+THREADS = library_threads()
+REPEATABLE = {
+    "deterministic": True,
+    "force_row_wise": True,
+    "verbosity": -1,
+    "num_threads": THREADS,
+}
 _BINNING = {"max_bin": 127, "feature_pre_filter": False, "bin_construct_sample_cnt": 10_000}
 _ROUNDS_A_STEP = 5
 _STEPS_OF_PATIENCE = 3
@@ -57,7 +64,7 @@ class Binned:
     @classmethod
     def of(cls, x: np.ndarray, is_category: np.ndarray, fold: np.ndarray, n_folds: int) -> Binned:
         categories = np.flatnonzero(is_category).tolist()
-        settings = _BINNING | REPEATABLE | {"num_threads": thread_count()}
+        settings = _BINNING | REPEATABLE
         data = lightgbm.Dataset(
             x, np.zeros(len(x)), categorical_feature=categories, params=settings
         )
@@ -79,7 +86,6 @@ def boost(
     settings = trees.settings(len(fold)) | _BINNING | REPEATABLE
     settings |= {
         "objective": links.OBJECTIVES[link],
-        "num_threads": max(1, thread_count() // len(targets)),
         "max_delta_step": 0 if link == "identity" else 2,
     }
 
@@ -127,12 +133,12 @@ def boost_as_given(
     seed: int,
 ) -> str:
     """One model with the user's settings and LightGBM's defaults for the rest."""
-    own = {"objective": links.OBJECTIVES[link], "num_threads": thread_count()} | REPEATABLE
+    own = {"objective": links.OBJECTIVES[link]} | REPEATABLE
     if not {"seed", "random_state", "random_seed"} & set(settings):
         own["seed"] = seed
     categories = np.flatnonzero(is_category).tolist()
     data = lightgbm.Dataset(x, target, weight=weight, categorical_feature=categories)
     try:
-        return lightgbm.train(own | settings, data).model_to_string()
+        return lightgbm.train(own | settings | {"num_threads": THREADS}, data).model_to_string()
     except (lightgbm.basic.LightGBMError, TypeError, ValueError) as error:
         raise StudyError(f"LightGBM refuses the `lightgbm` settings: {error}".strip()) from None

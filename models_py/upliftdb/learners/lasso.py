@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 import warnings
 
 import numpy as np
@@ -10,15 +11,32 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import lasso_path
 
 from upliftdb.learners import links
+from upliftdb.learners.kernels import kernel
 from upliftdb.learners.parallel import slices
 
 _PENALTIES = np.geomspace(1, 0.002, 22)
+# The filters of warnings are shared by all threads.
+_FILTERING = threading.Lock()
 
 
 def linear_score(terms: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
     """`coefficients` has the intercept first. Summed in order, so alike at any batch size."""
     used = np.flatnonzero(coefficients[1:])
-    return np.einsum("ij,j->i", terms[:, used], coefficients[1:][used]) + coefficients[0]
+    return (
+        _dot(np.ascontiguousarray(terms), used.astype(np.uint32), coefficients[1:][used])
+        + coefficients[0]
+    )
+
+
+@kernel()
+def _dot(terms: np.ndarray, used: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+    scores = np.empty(len(terms))
+    for row in range(len(terms)):
+        score = 0.0
+        for at in range(len(used)):
+            score += terms[row, used[at]] * slopes[at]
+        scores[row] = score
+    return scores
 
 
 def held_out_score(terms: np.ndarray, coefficients: np.ndarray, fold: np.ndarray) -> np.ndarray:
@@ -108,7 +126,7 @@ def _path(gram: np.ndarray, moment: np.ndarray) -> np.ndarray:
     if (largest := np.abs(signal).max()) > 1e-12 * abs(level):
         # As many made-up rows as terms, with the same Gram matrix, stand in for the data.
         root = np.linalg.cholesky(covariance)
-        with warnings.catch_warnings(), config_context(skip_parameter_validation=True):
+        with _FILTERING, warnings.catch_warnings(), config_context(skip_parameter_validation=True):
             warnings.simplefilter("ignore", ConvergenceWarning)
             slopes = lasso_path(
                 root.T,

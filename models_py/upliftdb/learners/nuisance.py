@@ -8,6 +8,7 @@ import numpy as np
 
 from upliftdb.learners.boosting import Trees
 from upliftdb.learners.links import Link, link_for
+from upliftdb.learners.parallel import side_by_side
 from upliftdb.learners.regressor import Fitter, Recipe, Regressor
 from upliftdb.learners.sample import Inputs, Sample, by_fold
 from upliftdb.learners.serialisation import storable
@@ -79,12 +80,15 @@ class OutcomeModels:
     def fit(cls, fitter: Fitter, y: np.ndarray) -> tuple[OutcomeModels, Means]:
         """The models, and their held-out predictions."""
         sample, link = fitter.sample, link_for(y)
-        indicators = np.eye(sample.n_arms)[sample.arm, 1:]
-        single = fitter.on(sample.extended(indicators)).fit(OUTCOME, y, link=link)
-        separate = [
-            fitter.on(sample.take(sample.arm == arm)).fit(OUTCOME, y[sample.arm == arm], link=link)
-            for arm in range(sample.n_arms)
-        ]
+
+        def fit_on(arm: int | None) -> Regressor:
+            if arm is None:
+                indicators = np.eye(sample.n_arms)[sample.arm, 1:]
+                return fitter.on(sample.extended(indicators)).fit(OUTCOME, y, link=link)
+            rows = sample.arm == arm
+            return fitter.on(sample.take(rows)).fit(OUTCOME, y[rows], link=link)
+
+        single, *separate = side_by_side(fit_on, [None, *range(sample.n_arms)])
         models = cls(link, single, separate, np.zeros(sample.n_arms))
         both = by_fold(sample, models._both)
         for arm in range(sample.n_arms):

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Callable, Iterable, Iterator
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from typing import TypeVar
 
 from joblib import cpu_count
+from threadpoolctl import threadpool_limits
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
+_POOLED, _BESIDE = "upliftdb-pool", "upliftdb-beside"
 
 
 def thread_count(n_jobs: int | None = None) -> int:
@@ -22,10 +26,35 @@ def thread_count(n_jobs: int | None = None) -> int:
     return max(int(setting), 1) if setting.isdigit() else _cores()
 
 
+def library_threads() -> int:
+    """For LightGBM and BLAS. The cores are filled by calling them from several threads at once."""
+    return max(1, thread_count() // 4)
+
+
+def sparing_blas() -> AbstractContextManager[object]:
+    """BLAS's idle threads spin, on cores that the other threads need."""
+    return threadpool_limits(library_threads(), "blas")
+
+
 def in_threads(
     work: Callable[[_Item], _Result], items: Iterable[_Item], n_jobs: int | None = None
 ) -> list[_Result]:
+    items = [*items]
+    # Work that waited for its own pool would wait for ever.
+    if len(items) < 2 or _is_in(_POOLED):
+        return [*map(work, items)]
     return list(_pool(thread_count(n_jobs), os.getpid()).map(work, items))
+
+
+def side_by_side(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+    """For large jobs that use `in_threads` for only part of their time. Two at once keep the cores busy."""
+    if len(items) < 2 or thread_count() < 2 or _is_in(_BESIDE):
+        return [*map(work, items)]
+    threads = ThreadPoolExecutor(2, _BESIDE)
+    try:
+        return list(threads.map(work, items))
+    finally:
+        threads.shutdown(cancel_futures=True)
 
 
 def ahead(items: Iterator[_Item]) -> Iterator[_Item]:
@@ -41,6 +70,10 @@ def slices(count: int, size: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, count, size)]
 
 
+def _is_in(pool: str) -> bool:
+    return threading.current_thread().name.startswith(pool)
+
+
 @functools.cache
 def _cores() -> int:
     return int(cpu_count())
@@ -49,4 +82,4 @@ def _cores() -> int:
 @functools.cache
 def _pool(threads: int, process: int) -> ThreadPoolExecutor:
     """One pool for each process, since a forked child inherits no running threads."""
-    return ThreadPoolExecutor(threads)
+    return ThreadPoolExecutor(threads, _POOLED)

@@ -14,6 +14,7 @@ from scipy.linalg import block_diag
 from scipy.special import ndtri
 
 from upliftdb.learners.kernels import kernel
+from upliftdb.learners.parallel import in_threads
 from upliftdb.learners.sample import NEW, Inputs, Sample
 from upliftdb.learners.serialisation import storable
 
@@ -52,19 +53,22 @@ class Products:
         sample, target, precision = sample.take(is_used), target[is_used], precision[is_used]
         x, is_category = sample.inputs.x, sample.inputs.is_category
         edges = [_edges(values, flag) for values, flag in zip(x.T, is_category, strict=True)]
-        model = cls(edges, [], [], np.zeros(sample.n_folds + 1))
+        model, fold = cls(edges, [], [], np.zeros(0)), sample.fold
         codes, weight = model._codes(x, np.arange(len(edges))), sample.weight * precision
-        for member in range(sample.n_folds + 1):
-            rows = (sample.fold != member) | (np.ptp(sample.fold) == 0)
+
+        def fit_member(member: int) -> tuple[np.ndarray, np.ndarray, float]:
+            rows = (fold != member) | (np.ptp(fold) == 0)
             level = np.average(target[rows], weights=weight[rows])
-            columns = _most_telling(codes[rows], target[rows] - level, weight[rows])
-            own = model._offset(codes[np.ix_(rows, columns)], columns)
+            columns = _most_telling(own := codes[rows], target[rows] - level, weight[rows])
+            own = model._offset(own.take(columns, axis=1), columns)
             basis = _Basis.of(own, model._sizes(columns), is_category[columns], weight[rows])
             table, offset = basis.sum_of_effects(own, target[rows] - level, weight[rows])
-            model.columns.append(columns)
-            model.tables.append(table)
-            model.levels[member] = level + offset
-        return model
+            return columns, table, level + offset
+
+        # The last member has the most rows, so it starts first.
+        members = in_threads(fit_member, range(sample.n_folds, -1, -1))[::-1]
+        columns, tables, levels = zip(*members, strict=True)
+        return cls(edges, [*columns], [*tables], np.array(levels))
 
     def predict(self, inputs: Inputs, fold: int) -> np.ndarray:
         member = -1 if fold == NEW else fold
@@ -73,9 +77,11 @@ class Products:
         return self.levels[member] + _look_up(codes, self.tables[member])
 
     def _codes(self, x: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        # NaN sorts after infinity.
-        found = [np.searchsorted(np.append(self.edges[at], np.inf), x[:, at]) for at in columns]
-        return np.array(found, np.uint16).T
+        edges = np.full((len(columns), _BINS), np.inf)
+        for row, at in zip(edges, columns, strict=True):
+            row[: len(self.edges[at])] = self.edges[at]
+        gaps = self._sizes(columns).astype(np.uint16) - 1
+        return _bins(np.ascontiguousarray(x), columns, edges, gaps)
 
     def _sizes(self, columns: np.ndarray) -> np.ndarray:
         return np.array([len(self.edges[at]) + 2 for at in columns])
@@ -155,13 +161,15 @@ class _Basis:
         """The table of their sum, and the constant that centres it. Each is refitted to what the others leave."""
         size, weight = self.shapes.shape[1], weight / weight.sum()
         tables: list[np.ndarray] = []
+        fitted: dict[int, np.ndarray] = {}
         for sweep in range(_SWEEPS if len(self.at) else 0):
             for number in range(len(tables) if sweep else _MOST_EFFECTS):
                 if sweep:
-                    residual = residual + _look_up(codes, tables[number])
+                    residual = residual + fitted[number]
                 table, is_found = self._single_effect(codes, residual - weight @ residual, weight)
                 tables[number : number + 1] = [table]
-                residual = residual - _look_up(codes, table)
+                fitted[number] = _look_up(codes, table)
+                residual = residual - fitted[number]
                 if not sweep and not is_found:
                     break
             if len(tables) == 1:
@@ -212,21 +220,36 @@ def _pair_sums(codes: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
 
 
 @kernel()
+def _bins(x: np.ndarray, columns: np.ndarray, edges: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+    codes = np.empty((len(x), len(columns)), np.uint16)
+    for row in range(len(x)):
+        for at in range(len(columns)):
+            value, below = x[row, columns[at]], 0
+            for edge in range(_BINS):
+                below += edges[at, edge] < value
+            codes[row, at] = below if value == value else gaps[at]
+    return codes
+
+
+# These two take one first column at a time, whose part of the square fits the fastest cache.
+@kernel()
 def _upper_sums(codes: np.ndarray, values: np.ndarray, sums: np.ndarray) -> np.ndarray:
-    for row in range(len(codes)):
-        for first in range(codes.shape[1]):
-            for second in range(first, codes.shape[1]):
-                sums[codes[row, first], codes[row, second]] += values[row]
+    width = np.uint64(codes.shape[1])
+    for first in range(width):
+        for row in range(np.uint64(len(codes))):
+            code, value = codes[row, first], values[row]
+            for second in range(first, width):
+                sums[code, codes[row, second]] += value
     return sums
 
 
 @kernel()
 def _look_up(codes: np.ndarray, table: np.ndarray) -> np.ndarray:
-    totals = np.empty(len(codes))
-    for row in range(len(codes)):
-        total = 0.0
-        for first in range(codes.shape[1]):
-            for second in range(first, codes.shape[1]):
-                total += table[codes[row, first], codes[row, second]]
-        totals[row] = total
+    totals, width = np.zeros(len(codes)), np.uint64(codes.shape[1])
+    for first in range(width):
+        for row in range(np.uint64(len(codes))):
+            code, total = codes[row, first], totals[row]
+            for second in range(first, width):
+                total += table[code, codes[row, second]]
+            totals[row] = total
     return totals

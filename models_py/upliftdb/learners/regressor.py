@@ -15,7 +15,7 @@ import numpy as np
 
 from upliftdb.learners import boosting, lasso, links
 from upliftdb.learners.boosting import Binned, Trees
-from upliftdb.learners.parallel import thread_count
+from upliftdb.learners.parallel import in_threads, slices, thread_count
 from upliftdb.learners.sample import NEW, Inputs, Sample
 from upliftdb.learners.serialisation import storable
 
@@ -58,9 +58,12 @@ class Regressor:
         raw = lasso.linear_score(inputs.terms, self.coefficients[member])
         if self.trees:
             x = np.column_stack([inputs.x, raw]) if self.bends else inputs.x
-            raw = raw + self._boosters[member].predict(
-                x, raw_score=True, num_threads=thread_count()
+            booster = self._boosters[member]
+            parts = in_threads(
+                lambda rows: booster.predict(x[rows], raw_score=True, num_threads=boosting.THREADS),
+                slices(len(x), max(2000, 1 + len(x) // thread_count())),
             )
+            raw = raw + np.concatenate([np.empty(0), *parts])
         mean = links.to_mean(self.link, raw)
         return np.minimum(mean, self.highest or np.inf) * self.scale + self.offset
 
@@ -135,18 +138,14 @@ class Fitter:
         self, targets: list[np.ndarray], weight: np.ndarray, link: links.Link
     ) -> Regressor:
         inputs, fold = self.sample.inputs, self.sample.fold
-        trees = [
-            boosting.boost_as_given(
-                inputs.x[fold != k],
-                inputs.is_category,
-                link,
-                target[fold != k],
-                weight[fold != k],
-                self.given or {},
-                self.seed,
-            )
-            for k, target in enumerate([*targets, np.mean(targets, axis=0)])
-        ]
+        targets = [*targets, np.mean(targets, axis=0)]
+
+        def member(k: int) -> str:
+            rows = fold != k
+            data = inputs.x[rows], inputs.is_category, link, targets[k][rows], weight[rows]
+            return boosting.boost_as_given(*data, self.given or {}, self.seed)
+
+        trees = in_threads(member, range(len(targets)))
         start = np.zeros((len(trees), inputs.terms.shape[1] + 1))
         return Regressor(link, start, trees, has_full_member=True)
 

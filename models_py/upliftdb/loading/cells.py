@@ -38,7 +38,8 @@ def unit_rows(
     kinds = {"empty lines": is_empty, "repeats of the header": is_header, "totals": is_total}
     skipped.update({kind: int(rows.sum()) for kind, rows in kinds.items()})
     is_unit = ~(is_empty | is_header | is_total)
-    return lines[is_unit], [_unquoted(raw[at], columns[at]).filter(is_unit) for at in positions]
+    wanted = [_unquoted(raw[at], columns[at]) for at in positions]
+    return lines[is_unit], wanted if is_unit.all() else [each.filter(is_unit) for each in wanted]
 
 
 def _unquoted(raw: pa.Array, trimmed: pa.Array) -> pa.Array:

@@ -6,6 +6,7 @@ import filecmp
 import itertools
 import shutil
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import duckdb
@@ -24,6 +25,13 @@ MARKER = ".uplift/published"
 
 def write(results: Results, folder: Path, memory_limit: str) -> None:
     (folder / "parquet").mkdir()
+    with ThreadPoolExecutor(1) as thread:
+        report = thread.submit(write_report, results, folder / "report.html")
+        _write_tables(results, folder, memory_limit)
+        report.result()
+
+
+def _write_tables(results: Results, folder: Path, memory_limit: str) -> None:
     with connect(results.database, read_only=True, spill=folder, limit=memory_limit) as database:
         for name in results.tables():
             if not database.execute("from main__work.contents where name = ?", [name]).fetchall():
@@ -34,7 +42,6 @@ def write(results: Results, folder: Path, memory_limit: str) -> None:
         if "uplift__audience" in results.tables():
             best_first = "from uplift__audience order by rank, unit_id"
             write_csv(database, best_first, folder / "audience.csv")
-    write_report(results, folder / "report.html")
 
 
 def keep_replaced(old: Path, new: Path) -> Path | None:

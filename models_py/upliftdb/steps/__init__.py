@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 import threading
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
 from upliftdb.steps.relations import DuckDBRelation
@@ -37,8 +39,13 @@ _IMPORTING = threading.Lock()
 
 def step(model: str) -> Callable[..., Any]:
     module, function = STEPS[model].split(".")
+    return getattr(_imported(module), function)
+
+
+@functools.cache
+def _imported(module: str) -> ModuleType:
     with _IMPORTING:
-        return getattr(importlib.import_module(f"{__name__}.{module}"), function)
+        return importlib.import_module(f"{__name__}.{module}")
 
 
 def in_duckdb(model: str, session: Any, *relations: Any) -> Any:

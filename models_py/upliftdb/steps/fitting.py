@@ -16,9 +16,11 @@ from upliftdb.learners.design import Design
 from upliftdb.learners.forest.ensemble import Shape
 from upliftdb.learners.model import Settings, UpliftModel
 from upliftdb.learners.nuisance import Propensity
+from upliftdb.learners.parallel import side_by_side
 from upliftdb.learners.sample import Sample, batches, by_fold
 from upliftdb.learners.serialisation import from_json, to_json
 from upliftdb.learners.textbook import Regressions
+from upliftdb.progress import counted
 from upliftdb.steps.assignment import Assignment
 from upliftdb.steps.deploying import deploy
 from upliftdb.steps.fitted import FittedStudy
@@ -32,7 +34,6 @@ _PARTS = pa.schema(
     | {"value": pa.float64(), "content": pa.string()}
 )
 _ROWS_PERMUTED = 40_000
-_FOLDS_IN_A_STEP = 4
 
 
 def fit(
@@ -78,26 +79,34 @@ def fit(
     # A study with a test_split has no steps: the one model that it fits is the one that is judged.
     steps: list[list[UpliftModel | None]] = [[] for _ in range(step.max(initial=0))]
     final = replace(settings, learners=settings.learners[:1]) if steps else settings
-    for outcome_id, y in enumerate(each[: rows.n_training] for each in rows.outcomes):
+
+    def fit_one(job: tuple[int, int]) -> tuple[UpliftModel | None, list[dict[str, Any]]]:
+        """An outcome's model for one step, or its final model with that model's importances."""
+        outcome_id, number = job
         if outcome_id not in learned:
-            for models in (*steps, fitted.models):
-                models.append(None)
-            continue
+            return None, []
+        y = rows.outcomes[outcome_id][: rows.n_training]
         is_known = ~np.isnan(y)
         known, y = training.take(is_known), y[is_known]
         own = propensity if propensity.against_control else Propensity.constant(known)
         probability = by_fold(known, own.predict)
-        judged = None
-        for number, models in enumerate(steps, start=1):
-            is_earlier = step[is_known] < number
-            earlier = replace(known.take(is_earlier), n_folds=min(known.n_folds, _FOLDS_IN_A_STEP))
-            judged = UpliftModel.fit(earlier, y[is_earlier], probability[is_earlier], settings)
-            models.append(judged)
-        model = UpliftModel.fit(known, y, probability, final)
-        fitted.models.append(model)
-        found = [*_importance(fitted, model, known, feature_ids)]
-        if tree := (judged or model).tree:
-            found += describe_tree(tree.members[-1], layout, vocabulary)
+        if number > len(steps):
+            model = UpliftModel.fit(known, y, probability, final)
+            return model, [*_importance(fitted, model, known, feature_ids)]
+        is_earlier = step[is_known] < number
+        earlier = known.take(is_earlier)
+        earlier = replace(earlier, n_folds=min(known.n_folds, _step_folds(len(earlier.key))))
+        return UpliftModel.fit(earlier, y[is_earlier], probability[is_earlier], settings), []
+
+    # The largest fits go first, so that the last to finish is a small one.
+    jobs = [(at, n) for n in range(len(steps) + 1, 0, -1) for at in range(len(rows.outcomes))]
+    done = dict(zip(jobs, side_by_side(counted(fit_one, len(jobs)), jobs), strict=True))
+    for outcome_id in range(len(rows.outcomes)):
+        for number, models in enumerate([*steps, fitted.models], start=1):
+            models.append(done[outcome_id, number][0])
+        found, judged = done[outcome_id, len(steps) + 1][1], done[outcome_id, len(steps) or 1][0]
+        if judged and judged.tree:
+            found += describe_tree(judged.tree.members[-1], layout, vocabulary)
         parts += [part | {"outcome_id": outcome_id} for part in found]
     noise = [
         float(np.nanvar(y[: rows.n_training])) / rows.n_training if at in learned else 0
@@ -107,6 +116,11 @@ def fit(
     stored = {"champions": fitted, "steps": steps}
     parts += [{"part": part, "content": to_json(content)} for part, content in stored.items()]
     return pa.Table.from_pylist(parts, _PARTS)
+
+
+def _step_folds(rows: int) -> int:
+    """A step's model is only judged, and makes no list, so it can do with fewer folds."""
+    return 4 if rows < 75_000 else 2
 
 
 def _regressions(rows: Rows, plain: Design, design: str) -> list[Regressions]:

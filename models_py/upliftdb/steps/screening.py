@@ -7,7 +7,8 @@ import json
 import numpy as np
 import pyarrow as pa
 
-from upliftdb.learners.screening import FOLDS, Screen, arm_screen, outcome_screen
+from upliftdb.learners.parallel import side_by_side
+from upliftdb.learners.screening import FOLDS, Found, Screen, arm_screen, outcome_screen
 from upliftdb.steps.relations import Relation, features, first_row, numbers
 
 _CARRIED = {"row_id": pa.int64(), "given_arm": pa.int32(), "cluster_id": pa.int32()}
@@ -36,7 +37,7 @@ def fit(study: Relation, columns: Relation, sample: Relation) -> pa.Table:
     carried = rows.select(list(_CARRIED)).append_column("weight", pa.array(weight))
     parts = [_SCREENS.empty_table()]
 
-    def add(found: tuple[np.ndarray, np.ndarray] | None, at: pa.Table, **target: int) -> None:
+    def add(found: Found | None, at: pa.Table, **target: int) -> None:
         if found is None:
             return
         predicted, importance = found
@@ -48,11 +49,17 @@ def fit(study: Relation, columns: Relation, sample: Relation) -> pa.Table:
         ):
             parts.append(part.append_column(name, pa.array(np.full(len(part), value))))
 
-    for position in range(len(plan["outcomes"])):
-        y = rows[f"y{position}"]
-        found = outcome_screen(screen, numbers(rows, f"y{position}"))
-        add(found, carried.append_column("y", y), outcome_id=position)
-    for treated in np.unique(arm[arm > 0]):
-        pair = np.isin(arm, [0, treated])
-        add(arm_screen(screen.take(pair)), carried.filter(pair), arm_id=treated)
+    ys = [f"y{position}" for position in range(len(plan["outcomes"]))]
+    pairs = {treated: np.isin(arm, [0, treated]) for treated in np.unique(arm[arm > 0])}
+
+    def screened(target: str | np.ndarray) -> Found | None:
+        if isinstance(target, str):
+            return outcome_screen(screen, numbers(rows, target))
+        return arm_screen(screen.take(target))
+
+    screens = iter(side_by_side(screened, [*ys, *pairs.values()]))
+    for position, y in enumerate(ys):
+        add(next(screens), carried.append_column("y", rows[y]), outcome_id=position)
+    for treated, pair in pairs.items():
+        add(next(screens), carried.filter(pair), arm_id=treated)
     return pa.concat_tables(parts, promote_options="permissive").cast(_SCREENS)
