@@ -5,7 +5,7 @@ uplift:
       type: duckdb
       path: "{{ env_var('UPLIFT_DATABASE', 'uplift.duckdb') }}"
       # dbt prepares one model while DuckDB runs another.
-      threads: 2
+      threads: "{{ env_var('UPLIFT_MODELS_AT_ONCE', '2') | as_number }}"
       # v1.0.0 is the format that BI tools with an older DuckDB can open. Without UPLIFT_THREADS,
       # DuckDB counts the machine's or the container's cores itself. The memory limit is a share of
       # theirs, since the learners need the rest. A scratch database need not survive a power cut.

@@ -150,13 +150,8 @@ def _as_study(study: Study, header: list[str], judging: dict[str, Any]) -> Study
 
 
 def _judge(study: Study, judging: dict[str, Any], build: Path) -> pa.Table:
-    sources = [
-        p
-        for each in (study.source, *study.side_sources())
-        if each.path
-        for p in pipeline.source_paths(each)
-    ]
-    env = profile_variables(memory_limit(len(study.columns()), sources), len(study.columns()))
+    sources, width = pipeline.files_read(study), len(study.columns())
+    env = profile_variables(memory_limit(width, sources), width, sources)
     nodes = dbt_runner.build(
         "+uplift__monitoring", study, build, env=env | {"UPLIFT_EVALUATION": json.dumps(judging)}
     )

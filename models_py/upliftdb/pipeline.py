@@ -118,6 +118,11 @@ def source_paths(source: Source) -> list[Path]:
     return [path for place in source.places for path in matches(place) or [place]]
 
 
+def files_read(study: Study) -> list[Path]:
+    sources = study.source, *study.side_sources()
+    return [path for each in sources if each.path for path in source_paths(each)]
+
+
 def output_folder(study: Study, out: str | os.PathLike[str] | None) -> Path:
     folder = Path(out or Path("build") / study.name).expanduser().resolve()
     if "\\" in folder.as_posix():
@@ -129,9 +134,7 @@ def output_folder(study: Study, out: str | os.PathLike[str] | None) -> Path:
 
 def _build(study: Study, build: Path, progress: Progress | None) -> tuple[list[Any], str]:
     """The result of each node, and the memory limit that served. Not every query can spill."""
-    sources = [
-        p for each in (study.source, *study.side_sources()) if each.path for p in source_paths(each)
-    ]
+    sources = files_read(study)
 
     def on_news(news: str) -> None:
         if news == "stg_uplift__columns":
@@ -143,7 +146,7 @@ def _build(study: Study, build: Path, progress: Progress | None) -> tuple[list[A
     limits = (memory_limit(len(study.columns()), sources, times) for times in (1, 4))
     for limit in dict.fromkeys(limits):
         build.unlink(missing_ok=True)
-        env = profile_variables(limit, len(study.columns()))
+        env = profile_variables(limit, len(study.columns()), sources)
         nodes = dbt_runner.build("tag:uplift_train", study, build, on_news, env)
         if not any("Out of Memory Error" in (node.message or "") for node in nodes):
             break

@@ -9,9 +9,10 @@ from typing import Any
 import lightgbm
 import numpy as np
 
-from upliftdb.deploy.formula import LEAF, Formula, Slope, Test
+from upliftdb.deploy.formula import Formula, Slope, Test
 from upliftdb.learners.boosting import REPEATABLE, THREADS
 from upliftdb.learners.parallel import in_threads
+from upliftdb.learners.walking import LEAF
 
 _LEAVES = 16
 _TREES_A_STEP = 10

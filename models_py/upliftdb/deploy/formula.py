@@ -13,11 +13,9 @@ import numpy as np
 from upliftdb.learners.kernels import kernel
 from upliftdb.learners.parallel import in_threads, slices
 from upliftdb.learners.serialisation import storable
+from upliftdb.learners.walking import LEAF, ROWS_A_TASK, Nodes, walk
 
 N_REASONS = 3
-LEAF = -1
-_ROWS_A_BLOCK = 1024
-_ROWS_A_TASK = 8192
 # Parsers recurse through a long sum, so its terms are bracketed in groups.
 _TERMS_A_GROUP = 16
 
@@ -72,8 +70,7 @@ class Formula:
     # What one unit of a leaf is worth.
     scale: float
     tests: list[Test]
-    # By tree and node, parents first: its test or LEAF; the child that passes it, which the other
-    # child follows; and the mean of the leaves under it.
+    # As in Nodes. An inner node's value is the mean of the leaves under it.
     test: np.ndarray
     child: np.ndarray
     value: np.ndarray
@@ -85,14 +82,7 @@ class Formula:
         def part(rows: slice) -> None:
             own = np.ascontiguousarray(v[:, rows])
             shares = np.zeros(own.shape if sign else (0, 0), np.float32)
-            arrays: tuple[np.ndarray, ...] = (
-                *self._arrays,
-                self.test,
-                self.child,
-                self.value,
-                shares,
-            )
-            sums = _walk(own, *arrays)
+            sums = walk(own, *self._nodes, shares)
             result[rows] = self.level + self.scale * sums
             for slope in self.slopes:
                 result[rows] += (line := slope.apply(own[slope.feature]))
@@ -103,7 +93,7 @@ class Formula:
 
         result = np.empty(v.shape[1])
         reasons = np.empty((N_REASONS if sign else 0, v.shape[1]), np.int16)
-        in_threads(part, slices(v.shape[1], _ROWS_A_TASK))
+        in_threads(part, slices(v.shape[1], ROWS_A_TASK))
         return result, reasons
 
     def sql(self, double_type: str) -> str:
@@ -125,17 +115,19 @@ class Formula:
         return _sum(terms)
 
     @functools.cached_property
-    def _arrays(self) -> tuple[np.ndarray, ...]:
-        # The last two columns are for any higher code, and for a gap.
+    def _nodes(self) -> Nodes:
         width = 3 + max((code for test in self.tests for code in test.codes), default=0)
         failing = np.ones((len(self.tests), width), np.uint8)
         for row, test in zip(failing, self.tests, strict=True):
             row[test.codes], row[-1] = 0, not test.passes_gaps
-        return (
+        return Nodes(
             np.array([test.feature for test in self.tests], np.int64),
             np.array([test.limit for test in self.tests], np.float64),
             failing,
             np.array([test.passes_gaps for test in self.tests], np.bool_),
+            self.test,
+            self.child,
+            self.value.astype(np.float64),
         )
 
 
@@ -149,69 +141,6 @@ def _sum(terms: list[str]) -> str:
     while len(terms) > _TERMS_A_GROUP:
         terms = [f"({_sum(terms[group])})" for group in slices(len(terms), _TERMS_A_GROUP)]
     return "\n      + ".join(terms)
-
-
-@kernel()
-def _walk(
-    v: np.ndarray,
-    feature: np.ndarray,
-    limit: np.ndarray,
-    failing: np.ndarray,
-    passes_gaps: np.ndarray,
-    test: np.ndarray,
-    child: np.ndarray,
-    value: np.ndarray,
-    shares: np.ndarray,
-) -> np.ndarray:
-    """The sum of each row's leaves. Each step down a tree is credited to its feature in `shares`.
-
-    Rows move through a node together, a byte each and with no branch, which compiles to vector code.
-    """
-    sums = np.zeros(v.shape[1], np.int64)
-    fails = np.empty((len(feature), _ROWS_A_BLOCK), np.uint8)
-    at, code = np.empty(_ROWS_A_BLOCK, np.uint8), np.empty(_ROWS_A_BLOCK, np.uint16)
-    order = np.argsort(feature)
-    for start in range(0, v.shape[1], _ROWS_A_BLOCK):
-        n = min(_ROWS_A_BLOCK, v.shape[1] - start)
-        coded = -1
-        for t in order:
-            x, failed, top = v[feature[t], start : start + n], fails[t], limit[t]
-            if np.isnan(top):
-                if coded != feature[t]:
-                    coded, gap = feature[t], failing.shape[1] - 1
-                    for i in range(n):
-                        code[i] = gap if np.isnan(x[i]) else min(int(x[i]), gap - 1)
-                by_code = failing[t]
-                for i in range(n):
-                    failed[i] = by_code[code[i]]
-            elif passes_gaps[t]:
-                for i in range(n):
-                    failed[i] = x[i] > top
-            else:
-                for i in range(n):
-                    failed[i] = not x[i] <= top
-        total = sums[start : start + n]
-        for tree in range(len(test)):
-            at[:] = 0
-            for node in range(test.shape[1]):
-                asked, first, here = test[tree, node], child[tree, node], np.uint8(node)
-                if asked == LEAF:
-                    continue
-                failed = fails[asked]
-                if len(shares):
-                    share = shares[feature[asked], start : start + n]
-                    if_passed = np.float32(value[tree, first] - value[tree, node])
-                    extra = np.float32(value[tree, int(first) + 1] - value[tree, first])
-                    for i in range(n):
-                        step = if_passed + extra * np.float32(failed[i])
-                        share[i] += step * np.float32(np.uint8(at[i] == here))
-                jump = np.uint8(first - here)
-                for i in range(n):
-                    at[i] = np.uint8(at[i] + ((jump + failed[i]) & np.uint8(255 * (at[i] == here))))
-            leaves = value[tree]
-            for i in range(n):
-                total[i] += leaves[at[i]]
-    return sums
 
 
 @kernel()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import os
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import duckdb
@@ -17,6 +17,7 @@ from upliftdb.errors import StudyError
 STORAGE_VERSION = "v1.0.0"
 # Of the machine's or the container's memory, as in profiles.yml. The learners need the rest.
 _MOST_MEMORY = "60%"
+_SMALL_BYTES = 64 << 20
 
 
 def connect(
@@ -49,9 +50,7 @@ def connect(
 
 def memory_limit(columns: int = 20, sources: Iterable[Path] = (), times: float = 1) -> str:
     """What DuckDB may hold before it spills: each thread needs room for a block of wide rows."""
-    files = [file for source in sources for file in (source, *source.rglob("*"))]
-    size = sum(file.stat().st_size for file in files if file.is_file())
-    wanted = times * (cpu_count() * _megabytes_a_thread(columns) + min(size >> 20, 1000))
+    wanted = times * (cpu_count() * _megabytes_a_thread(columns) + min(_size(sources) >> 20, 1000))
     return (
         os.environ.get("UPLIFT_MEMORY_LIMIT") or f"{min(round(wanted), _megabytes(_MOST_MEMORY))}MB"
     )
@@ -62,9 +61,23 @@ def threads(limit: str, columns: int = 20) -> int:
     return max(1, min(cpu_count(), round(_megabytes(limit) / _megabytes_a_thread(columns))))
 
 
-def profile_variables(limit: str, columns: int) -> dict[str, str]:
-    """What makes profiles.yml keep dbt's connection to `limit`."""
-    return {"UPLIFT_MEMORY_LIMIT": limit, "UPLIFT_THREADS": str(threads(limit, columns))}
+def profile_variables(limit: str, columns: int, sources: Sequence[Path] = ()) -> dict[str, str]:
+    """What makes profiles.yml keep dbt's connection to `limit`.
+
+    On a large source, one query fills the cores and needs the whole limit.
+    """
+    count = threads(limit, columns)
+    is_small = count > 1 and 0 < _size(sources) < _SMALL_BYTES
+    return {
+        "UPLIFT_MEMORY_LIMIT": limit,
+        "UPLIFT_THREADS": str(count),
+        "UPLIFT_MODELS_AT_ONCE": "2" if is_small else "1",
+    }
+
+
+def _size(sources: Iterable[Path]) -> int:
+    files = [file for source in sources for file in (source, *source.rglob("*"))]
+    return sum(file.stat().st_size for file in files if file.is_file())
 
 
 def _megabytes_a_thread(columns: int) -> int:

@@ -86,7 +86,7 @@ def build(
     env: Mapping[str, str] | None = None,
 ) -> list[Any]:
     """Run `dbt build` quietly, and return the result of each node. No model may exist yet."""
-    env = {"UPLIFT_SCRATCH": "1", **(env or {})}
+    env = {"UPLIFT_SCRATCH": "1", "UPLIFT_MODELS_AT_ONCE": "1", **(env or {})}
     arguments = ["build", "--exclude-resource-type", "unit_test", "--select", selection]
     skipped = " ".join(f"tag:{tag}" for tag in sorted(skipped_tags(study)))
     arguments += ["--exclude", skipped, "--indirect-selection", "buildable"]

@@ -7,6 +7,7 @@ observational data.
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,9 +16,10 @@ import numpy as np
 
 from upliftdb.learners import boosting, lasso, links
 from upliftdb.learners.boosting import Binned, Trees
-from upliftdb.learners.parallel import in_threads, slices, thread_count
+from upliftdb.learners.parallel import in_threads
 from upliftdb.learners.sample import NEW, Inputs, Sample
 from upliftdb.learners.serialisation import storable
+from upliftdb.learners.walking import Nodes
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,13 @@ class Regressor:
     highest: float | None = None
 
     @functools.cached_property
-    def _boosters(self) -> list[lightgbm.Booster]:
-        return [lightgbm.Booster(model_str=text) for text in self.trees]
+    def _predictors(self) -> list[Callable[[np.ndarray], Any]]:
+        if not self.has_full_member:
+            return [Nodes.read(text).predict for text in self.trees]
+        # The user's own settings may make trees of any size and kind.
+        options: dict[str, Any] = {"raw_score": True, "num_threads": boosting.THREADS}
+        boosters = [lightgbm.Booster(model_str=text) for text in self.trees]
+        return [functools.partial(booster.predict, **options) for booster in boosters]
 
     def predict(self, inputs: Inputs, fold: int) -> np.ndarray:
         if fold != NEW or self.has_full_member:
@@ -58,12 +65,7 @@ class Regressor:
         raw = lasso.linear_score(inputs.terms, self.coefficients[member])
         if self.trees:
             x = np.column_stack([inputs.x, raw]) if self.bends else inputs.x
-            booster = self._boosters[member]
-            parts = in_threads(
-                lambda rows: booster.predict(x[rows], raw_score=True, num_threads=boosting.THREADS),
-                slices(len(x), max(2000, 1 + len(x) // thread_count())),
-            )
-            raw = raw + np.concatenate([np.empty(0), *parts])
+            raw = raw + self._predictors[member](x)
         mean = links.to_mean(self.link, raw)
         return np.minimum(mean, self.highest or np.inf) * self.scale + self.offset
 

@@ -24,7 +24,7 @@ from upliftdb.progress import counted
 from upliftdb.steps.assignment import Assignment
 from upliftdb.steps.deploying import deploy
 from upliftdb.steps.fitted import FittedStudy
-from upliftdb.steps.relations import Relation, first_row, numbers
+from upliftdb.steps.relations import Relation, first_row, numbers, release_engines_memory
 from upliftdb.steps.sampling import Rows
 from upliftdb.steps.tree_rules import Layout, describe_tree
 
@@ -34,6 +34,8 @@ _PARTS = pa.schema(
     | {"value": pa.float64(), "content": pa.string()}
 )
 _ROWS_PERMUTED = 40_000
+_FOLDS_IN_A_STEP = 4
+_MOST_CELLS_SIDE_BY_SIDE = 50_000_000
 
 
 def fit(
@@ -52,6 +54,7 @@ def fit(
     raise_findings(checks.table().to_pylist())
     plan = json.loads(first_row(study)["plan"])
     rows = Rows.read(sample, columns, len(plan["outcomes"]))
+    release_engines_memory(sample)
     plain = Design.fit(rows.x, rows.is_category, plain=True)
     regressions = _regressions(rows, plain, plan["design"])
     learned = {
@@ -94,13 +97,15 @@ def fit(
             model = UpliftModel.fit(known, y, probability, final)
             return model, [*_importance(fitted, model, known, feature_ids)]
         is_earlier = step[is_known] < number
-        earlier = known.take(is_earlier)
-        earlier = replace(earlier, n_folds=min(known.n_folds, _step_folds(len(earlier.key))))
+        earlier = replace(known.take(is_earlier), n_folds=min(known.n_folds, _FOLDS_IN_A_STEP))
         return UpliftModel.fit(earlier, y[is_earlier], probability[is_earlier], settings), []
 
     # The largest fits go first, so that the last to finish is a small one.
     jobs = [(at, n) for n in range(len(steps) + 1, 0, -1) for at in range(len(rows.outcomes))]
-    done = dict(zip(jobs, side_by_side(counted(fit_one, len(jobs)), jobs), strict=True))
+    # Each row also has some 25 working values.
+    has_room = rows.n_training * (rows.x.shape[1] + 25) <= _MOST_CELLS_SIDE_BY_SIDE
+    work = counted(fit_one, len(jobs))
+    done = dict(zip(jobs, side_by_side(work, jobs) if has_room else map(work, jobs), strict=True))
     for outcome_id in range(len(rows.outcomes)):
         for number, models in enumerate([*steps, fitted.models], start=1):
             models.append(done[outcome_id, number][0])
@@ -116,11 +121,6 @@ def fit(
     stored = {"champions": fitted, "steps": steps}
     parts += [{"part": part, "content": to_json(content)} for part, content in stored.items()]
     return pa.Table.from_pylist(parts, _PARTS)
-
-
-def _step_folds(rows: int) -> int:
-    """A step's model is only judged, and makes no list, so it can do with fewer folds."""
-    return 4 if rows < 75_000 else 2
 
 
 def _regressions(rows: Rows, plain: Design, design: str) -> list[Regressions]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -11,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from upliftdb.engines.database import quote
+from upliftdb.engines.database import literal, quote
 from upliftdb.errors import StudyError
 from upliftdb.learners.parallel import ahead
 from upliftdb.learners.serialisation import from_json
@@ -86,6 +88,17 @@ class DuckDBRelation:
     def _batches(self, columns: Sequence[str] = ()) -> Iterator[pa.RecordBatch]:
         query = self._query(columns)
         yield from query.to_arrow_reader(min(100_000, _CELLS_A_BATCH // len(query.columns)))
+
+
+def release_engines_memory(relation: Relation) -> None:
+    """Make DuckDB drop the blocks that it has cached, if no other model can be using them."""
+    is_alone = os.environ.get("UPLIFT_SCRATCH") and os.environ.get("UPLIFT_MODELS_AT_ONCE") == "1"
+    limit = os.environ.get("UPLIFT_MEMORY_LIMIT")
+    if isinstance(relation, DuckDBRelation) and is_alone and limit:
+        cursor = relation.session.cursor()
+        with contextlib.suppress(duckdb.OutOfMemoryException):
+            cursor.execute("set memory_limit = '100MB'")
+        cursor.execute(f"set memory_limit = {literal(limit)}")
 
 
 def first_row(relation: Relation) -> dict[str, Any]:
