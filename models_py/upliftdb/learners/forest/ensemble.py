@@ -24,6 +24,8 @@ from upliftdb.learners.serialisation import storable
 
 # Of the clusters, a tree chooses its splits on the first share and its leaf values on the next.
 _SPLITTING, _IN_BAG = 0.35, 0.7
+# More rows than this for each possible leaf choose no better splits.
+_ROWS_A_LEAF = 1000
 MAX_DEPTH = 30
 
 
@@ -90,6 +92,9 @@ class Forest:
         data = Data(binned, bins.is_category, arm.astype(np.uint8), weight, weighted, n_arms)
         most_nodes = min(2 ** (limits.depth + 1), 2 * len(binned) // limits.least_rows + 1)
         seed *= 100_003
+        splitting = (
+            min(_SPLITTING, _ROWS_A_LEAF * 2**limits.depth / len(key)) if shape.honest else 1.0
+        )
 
         def one_tree(number: int) -> Tree:
             tree = Tree(
@@ -98,7 +103,7 @@ class Forest:
                 np.zeros(most_nodes, np.uint32),
                 np.zeros((most_nodes, n_arms - 1)),
             )
-            rows = rows_drawn(key, seed + number, 0.0, _SPLITTING if shape.honest else 1.0)
+            rows = rows_drawn(key, seed + number, 0.0, splitting)
             nodes = grow(data, rows, limits, seed + number, tree)
             if shape.honest:
                 rows = rows_drawn(key, seed + number, _SPLITTING, _IN_BAG)
