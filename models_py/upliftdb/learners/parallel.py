@@ -52,7 +52,8 @@ def side_by_side(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> li
         return [*map(work, items)]
     threads = ThreadPoolExecutor(2, _BESIDE)
     try:
-        return list(threads.map(work, items))
+        with sparing_blas():
+            return list(threads.map(work, items))
     finally:
         threads.shutdown(cancel_futures=True)
 
