@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from benchmarks import replay
 
 
 def pytest_configure(config):
+    gc.set_threshold(100_000)
     # Test processes already fill the cores.
     if os.environ.get("PYTEST_XDIST_WORKER"):
         os.environ.setdefault("OMP_NUM_THREADS", "1")

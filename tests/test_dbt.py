@@ -15,7 +15,8 @@ import yaml
 from studies import ROOT, plain_table, study, uplift
 from test_docs import blocks
 
-BIN = Path(sys.executable).parent
+# The `dbt` program, which takes a quarter less time if it seldom looks for garbage.
+DBT = "import gc; gc.set_threshold(200_000); import atexit, dbt.cli.main as m; atexit.register(gc.freeze); m.cli()"
 
 
 def dbt(folder, *words, code=0, **variables):
@@ -25,7 +26,7 @@ def dbt(folder, *words, code=0, **variables):
         | variables
     )
     done = subprocess.run(
-        [BIN / "dbt", *words], cwd=folder, env=env, capture_output=True, text=True
+        [sys.executable, "-c", DBT, *words], cwd=folder, env=env, capture_output=True, text=True
     )
     assert done.returncode == code, done.stdout[-3000:]
     return done.stdout
@@ -120,14 +121,19 @@ def write_host(folder, package, models=None, **settings):
     }
     for name, content in files.items():
         (folder / name).write_text(yaml.safe_dump(content))
-    dbt(folder, "deps")
+    if "local" in package:
+        # This is all that `dbt deps` would do.
+        (folder / "dbt_packages").mkdir()
+        (folder / "dbt_packages/uplift").symlink_to(package["local"])
+    else:
+        dbt(folder, "deps")
 
 
 def test_a_host_trains_two_studies_and_scores_without_retraining(repository, tmp_path):
     cap = yaml.safe_load(blocks("yaml", ROOT / "docs/programme.md")[1]) | {"assigned_at": "sent_at"}
     write_host(tmp_path, local(repository), {"+materialized": "table"}, **cap)
-    dbt(tmp_path, "build", "--vars", "uplift_study: spring")
     dbt(tmp_path, "build", "--vars", "uplift_study: autumn", "--select", "+uplift__naive")
+    dbt(tmp_path, "build", "--vars", "uplift_study: spring")
     file = tmp_path / "host.duckdb"
     sizes = "select study, n_treated + n_control from main_uplift_{}.uplift__naive"
     assert rows(file, sizes.format("spring")) == [("spring", 1000)]

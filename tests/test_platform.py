@@ -19,9 +19,14 @@ from upliftdb.engines import database, dbt_runner, manifest_cache
 PACKAGE = ROOT / "models_py/upliftdb"
 
 
-@pytest.mark.parametrize("name", ['#1 50% it\'s "a" {{ b }} [c]*; é', "why?"])
-def test_any_folder_name_runs_on_a_cold_cache_and_spoils_no_later_run(name, tmp_path, monkeypatch):
+def test_any_folder_name_runs_on_a_cold_cache_and_spoils_no_later_run(tmp_path, monkeypatch):
     monkeypatch.setattr(manifest_cache, "user_cache_path", lambda _: tmp_path / "cache")
+    for at, name in enumerate(['#1 50% it\'s "a" {{ b }} [c]*; é', "why?"]):
+        (parent := tmp_path / str(at)).mkdir()
+        run_and_score_in(parent, name)
+
+
+def run_and_score_in(tmp_path, name):
     folder = tmp_path / name
     folder.mkdir()
     table = plain_table(400)
@@ -35,7 +40,7 @@ def test_any_folder_name_runs_on_a_cold_cache_and_spoils_no_later_run(name, tmp_
     for place in (folder, tmp_path / "a\\b"):
         upliftdb.score(settings, folder / "data.csv", place / "scores.csv", folder)
         assert len(pd.read_csv(place / "scores.csv")) == 400
-    assert {file.name for file in tmp_path.iterdir()} == {name, "cache", "a\\b"}
+    assert {file.name for file in tmp_path.iterdir()} == {name, "a\\b"}
     with pytest.raises(StudyError, match="DuckDB cannot open files under"):
         upliftdb.run(settings, tmp_path / "a\\b")
 

@@ -15,10 +15,8 @@ from upliftdb.errors import StudyError
 
 
 def command() -> int:
-    """The `uplift` program. dbt makes millions of long-lived objects that are not worth scanning."""
+    """The `uplift` program. What it imports lives to the end, and is not worth scanning for garbage."""
     gc.set_threshold(100_000)
-    # A thread that comes back from DuckDB or LightGBM should not wait long for its turn.
-    sys.setswitchinterval(0.0005)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A label that the terminal cannot show must not fail a finished run.
         sys.stdout.reconfigure(errors="replace")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import marshal
+import threading
 from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType
@@ -37,7 +38,9 @@ def duckdb_adapter(database: Path) -> Iterator[None]:
 
 @contextlib.contextmanager
 def lean_build() -> Iterator[None]:
-    """Spare a silent build the log records that dbt would make and drop, and the compiling of known Jinja."""
+    """Spare a silent build a third of its fixed cost: log records that nobody reads, the compiling of
+    known Jinja, and a second set-up of every macro for each model."""
+    from dbt.context.providers import generate_runtime_model_context
     from dbt_common.clients.jinja import MacroFuzzEnvironment
     from dbt_common.events.base_types import BaseEvent
     from dbt_common.events.event_manager import EventManager
@@ -50,7 +53,22 @@ def lean_build() -> Iterator[None]:
         code = _TEMPLATES.get(source) if type(jinja) is MacroFuzzEnvironment else None
         return code or jinja2.Environment.compile(jinja, source, *rest, **options)
 
+    latest = threading.local()
+
+    def context_to_compile(node: Any, *rest: Any) -> dict[str, Any]:
+        latest.node, latest.context = node, generate_runtime_model_context(node, *rest)
+        return latest.context
+
+    def context_to_run(node: Any, *rest: Any) -> dict[str, Any]:
+        if getattr(latest, "node", None) is not node:
+            return generate_runtime_model_context(node, *rest)
+        latest.context.update(sql=node.compiled_code, compiled_code=node.compiled_code)
+        latest.context["model"].update(compiled_code=node.compiled_code)
+        return latest.context
+
     with (
+        mock.patch("dbt.compilation.generate_runtime_model_context", context_to_compile),
+        mock.patch("dbt.task.run.generate_runtime_model_context", context_to_run),
         mock.patch.object(BaseEvent, "__init__", record),
         mock.patch.object(EventManager, "fire_event", lambda *_, **__: None),
         mock.patch.object(MacroFuzzEnvironment, "compile", compiled),

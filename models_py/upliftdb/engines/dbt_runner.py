@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import os
 import re
+import sys
 import threading
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -70,7 +72,7 @@ def invoke(
     }
     variant = f"{database.name} {settings.get('DBT_TARGET')} {settings.get('UPLIFT_SCHEMA')}"
     variables = {name: str(value) for name, value in settings.items()}
-    with _ONE_AT_A_TIME, _environment(variables), duckdb_adapter(database), sparing_blas():
+    with _ONE_AT_A_TIME, _environment(variables), duckdb_adapter(database), _tuned():
         if not is_quiet:
             return dbtRunner().invoke(arguments)
         manifest = cached_manifest(PROJECT, variant, parse)
@@ -126,6 +128,21 @@ def raise_failure(results: list[Any]) -> None:
                 reason += ". Put double quotes round names with spaces or signs"
             raise StudyError(f"The SQL in `where` or `derive` fails: {reason}.")
         raise RuntimeError(f"{result.node.name} failed: {message}")
+
+
+@contextlib.contextmanager
+def _tuned() -> Iterator[None]:
+    """dbt makes millions of objects that are not worth scanning for garbage. And a thread that comes
+    back from DuckDB or LightGBM should not wait long for its turn."""
+    thresholds, interval = gc.get_threshold(), sys.getswitchinterval()
+    gc.set_threshold(100_000)
+    sys.setswitchinterval(0.0005)
+    try:
+        with sparing_blas():
+            yield
+    finally:
+        gc.set_threshold(*thresholds)
+        sys.setswitchinterval(interval)
 
 
 @contextlib.contextmanager

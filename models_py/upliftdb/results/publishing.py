@@ -130,7 +130,7 @@ def _has_table(database: duckdb.DuckDBPyConnection, name: str) -> bool:
 def _describe(database: duckdb.DuckDBPyConnection, kind: str, name: str, model: Any) -> None:
     comments = [f"comment on {kind} {name} is {literal(model.description)}"]
     if model.name.startswith(PREFIX):
-        for column, *_ in database.execute(f"from {name} limit 0").description:
+        for column in database.table(name).columns:
             known = model.columns.get(column)
             text = known.description if known else model.config.meta.get("other_columns", "")
             comments.append(f"comment on column {name}.{quote(column)} is {literal(text)}")
