@@ -28,7 +28,13 @@ def lalonde(file):
     features = ["age", "education", "black", "hispanic", "married", "nodegree", "re74", "re75"]
     derive = {"none74": "re74 = 0", "none75": "re75 = 0"}
     return study(
-        file, "treat", 0, ["re78"], [*features, *derive], derive=derive, design="observational"
+        file,
+        "treat",
+        0,
+        [{"column": "re78", "measured_in": "USD"}],
+        [*features, *derive],
+        derive=derive,
+        design="observational",
     )
 
 

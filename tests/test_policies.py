@@ -109,5 +109,9 @@ def test_the_loop_closes(tmp_path):
     counts = results.table("row_counts").groupby("reason").n.sum()
     assert counts["assigned with probability 1"] == (sent.best_arm == "none").sum() > 10_000
     assert counts["used"] == 10_000 + (sent.best_arm == "coupon").sum()
+    lapsed = results.query(
+        "select n_trained from main__work.band_counts where feature_id = 0 order by band"
+    )
+    assert lapsed.n_trained[1] / lapsed.n_trained.sum() == pytest.approx(0.4, abs=0.02)
     realised = results.table("monitoring").iloc[0]
     assert realised.ci_lower < 0.15 < realised.ci_upper

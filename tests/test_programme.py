@@ -95,6 +95,10 @@ def test_three_raw_files_to_a_list_and_a_model_that_is_watched(tmp_path, monkeyp
     assert row.promised_uplift == pytest.approx(sent.uplift[is_chosen].mean())
 
     pilot = upliftdb.Results("build/campaign").table("headlines").iloc[0]
+    with pytest.raises(upliftdb.StudyError, match="the pilot no longer describes your customers"):
+        upliftdb.run(study | {"rounds": "sent.csv"})
+    orders[-1] = orders_after(rng, ids, "2024-04-01", 0.1 + 0.4 * is_sent)
+    save_orders()
     results = upliftdb.run(study | {"rounds": "sent.csv"})
     assert results.table("headlines").estimate.item() == pytest.approx(pilot.estimate, rel=0.03)
     assert results.table("monitoring").status.tolist() == ["holds", "weakened"]

@@ -49,13 +49,19 @@ group by reason
 
 union all
 
-select 'overlap', arm || ', ' || estimand, printf('Poor overlap: the %s of %s %s.', upper(estimand), arm, case
-    when not is_supported then 'is withheld, because ' || reason
-    else printf(
-        'leaves out %,d units, and weights the rest as if there were %,.0f treated and %,.0f controls',
-        n_trimmed, effective_n_treated, effective_n_control
-    )
-end)
+select 'overlap', arm || ', ' || estimand, printf(
+    {{ uplift.literal("Poor overlap: the effect of '%s' on %s (%s) %s.") }},
+    arm,
+    case estimand when 'ate' then 'everyone' when 'att' then 'the treated' else 'the untreated' end,
+    upper(estimand),
+    case
+        when not is_supported then 'is withheld, because ' || reason
+        else printf(
+            'leaves out %,d units, and weights the rest as if there were %,.0f treated and %,.0f controls',
+            n_trimmed, effective_n_treated, effective_n_control
+        )
+    end
+)
 from {{ ref('uplift', 'uplift__support') }}
 where
     n_target > 0 and (

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from upliftdb.report.facts import Facts, Row
-from upliftdb.report.formatting import count, exactly, people, percent, roughly
+from upliftdb.report.formatting import Measure, count, exactly, people, percent, roughly
 from upliftdb.report.lists import exclusions
 
 
@@ -18,6 +18,8 @@ def advice(facts: Facts) -> list[str]:
     is_nobody = answer["answer"] == "treat_none"
     action = _keep_the_control(facts, answer["reason"]) if is_nobody else _action(facts, policy)
     lines = [action, _best_rival(facts) if is_nobody else _worth(facts, policy)]
+    if is_nobody:
+        lines += _other_harms(facts)
     if answer["certainty"] == "undecided":
         lines.append(_rows_needed(facts))
         if answer["reason"] not in ("does_harm", "guardrail"):
@@ -153,13 +155,27 @@ def _best_rival(facts: Facts) -> str:
         return f"For {_population(facts)}, giving {way} would bring {_gain(facts, best)}."
     # Said as the change in the outcome, since "-32 fewer" does not read.
     change = best if facts.wants_more(facts.decisive) else _negated(best)
-    outcome = facts.outcome(facts.decisive)
-    what = (
-        f"the number with {outcome}"
-        if facts.measure(facts.decisive).is_share
-        else f"total {outcome}"
-    )
+    what = _total(facts, facts.decisive)
     return f"For {_population(facts)}, giving {way} would change {what} by {facts.money.estimate(change, 'profit')}."
+
+
+def _other_harms(facts: Facts) -> list[str]:
+    """The size of each clear harm to an outcome that the decision does not count."""
+    lines, population = [], facts.table("policies")[0]["population"]
+    for row in facts.headlines:
+        if row["finding"] == "worse" and row["outcome"] != facts.decisive:
+            total = {name: population * row[name] for name in ("estimate", "ci_lower", "ci_upper")}
+            margin, own = total["ci_upper"] - total["estimate"], facts.measure(row["outcome"])
+            measure = Measure(0) if own.is_share else Measure.known_to(margin, False, own.currency)
+            lines.append(
+                f"Giving {facts.arm(row['arm'])} to everyone would change {_total(facts, row['outcome'])} "
+                f"by {measure.estimate(total, 'estimate')}."
+            )
+    return lines[:3]
+
+
+def _total(facts: Facts, outcome: str) -> str:
+    return f"{'the number with' if facts.measure(outcome).is_share else 'total'} {facts.outcome(outcome)}"
 
 
 def _negated(row: Row) -> Row:

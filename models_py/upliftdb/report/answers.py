@@ -28,6 +28,7 @@ _HEADLINES: dict[str, tuple[str, Tone]] = {
     "no_evidence": ("No evidence that it does.", "neutral"),
     "not_tested": ("Not tested.", "neutral"),
 }
+_IF_NOT_RANDOMISED = {"yes": "It seems so.", "did_harm": "No, it seems to have done harm."}
 
 
 class Answer(NamedTuple):
@@ -39,7 +40,9 @@ class Answer(NamedTuple):
 
 def answers(facts: Facts) -> list[Answer]:
     def worded(code: str, question: str, lines: list[str]) -> Answer:
-        headline, tone = _HEADLINES[facts.answer(code)["answer"]]
+        headline, tone = _HEADLINES[found := facts.answer(code)["answer"]]
+        if code == "did_it_work" and facts.is_observational:
+            headline = _IF_NOT_RANDOMISED.get(found, headline)
         return Answer(question, headline, lines, tone)
 
     action, *reasons = advice(facts)
@@ -92,7 +95,8 @@ def _what_happened(facts: Facts) -> list[str]:
         for way, more in (("higher", True), ("lower", False))
         if (names := [name for name in outcomes if facts.wants_more(name) == more])
     ]
-    lines.append(f"The comparison is with {facts.control}; {' and '.join(ways)}.")
+    like = "similar people who had " * facts.is_observational
+    lines.append(f"The comparison is with {like}{facts.control}; {' and '.join(ways)}.")
     windows = [
         f"{name} covers the {window['days']:g} days after assignment"
         for log in facts.settings.get("events", [])
@@ -160,8 +164,8 @@ def _why_the_raw_gap_misleads(facts: Facts) -> list[str]:
             )
         else:
             lines.append(
-                "The interval already includes no effect, so it takes nothing unrecorded to explain "
-                "the effect away (the E-value of the interval is 1)."
+                "Even if nothing important went unrecorded, the true effect could be zero "
+                "(the E-value of the interval is 1)."
             )
     return lines
 

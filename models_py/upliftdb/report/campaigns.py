@@ -32,5 +32,7 @@ def campaign_sentences(facts: Facts, fingerprint: str) -> list[str]:
     if rows[0]["drifted_features"]:
         lines.append(f"These features have drifted since training: {rows[0]['drifted_features']}.")
     if any(row["status"] == "weakened" for row in rows):
-        lines.append("Train again on recent campaigns before you send the next list.")
+        lines.append(
+            "Your customers have changed. Run a new pilot, and train on that, before you send the next list."
+        )
     return lines

@@ -116,7 +116,9 @@ class Facts:
         for outcome in self.outcomes:
             rows = self.table("headlines", outcome=outcome)
             margin = _least_margin(rows) or _least_margin(self.table("naive", outcome=outcome))
-            measures[outcome] = Measure.known_to(margin, rows[0]["is_binary"])
+            is_share = rows[0]["is_binary"]
+            unit = None if is_share else self.outcomes[outcome].get("measured_in")
+            measures[outcome] = Measure.known_to(margin, is_share, unit)
         return measures
 
     @cached_property
@@ -124,7 +126,11 @@ class Facts:
         """For profits and costs. Without prices, for totals of the decisive outcome."""
         if not self.has_prices and self.measure(self.decisive).is_share:
             return Measure(0)
-        currency = self.economics.get("currency") if self.has_prices else None
+        currency = (
+            self.economics.get("currency")
+            if self.has_prices
+            else self.measure(self.decisive).currency
+        )
         return Measure.known_to(_least_margin(self.table("policy_worth")) or 10, False, currency)
 
     @property

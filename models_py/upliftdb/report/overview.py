@@ -57,6 +57,7 @@ def rules(facts: Facts) -> Iterator[Section]:
         note += (
             "They are an alternative to the advice above, and the send list does not follow them."
         )
+    note += " Their figures are measured on only some of the people, so they are less precise."
     # A lone rule that treats is the whole policy, whose figure is stated further down.
     is_lone = sum(row["arm"] in facts.arms for row in rows) == 1
     whole = facts.table("policy_worth", policy="rules") if is_lone else []
@@ -148,8 +149,17 @@ def policies(facts: Facts) -> Iterator[Section]:
     ]
     if any(row["profit"] > rows[0]["profit"] for row in rows[1:]):
         parts.append(
-            "A policy can show a higher figure than the advised one by chance, or because it is not "
-            "shown to keep to a guardrail. The highest of several figures tends to flatter."
+            "A figure above the advised one is not a reason to switch. Each is an estimate, so compare "
+            "their ranges: the highest of several tends to flatter."
+            + " Such a policy may also not be shown to keep to a guardrail."
+            * bool(facts.table("guardrails"))
+        )
+    if (
+        not (facts.has_prices or facts.wants_more(facts.decisive))
+        and min(r["profit"] for r in rows) < 0
+    ):
+        parts.append(
+            f"A figure below zero means more of {facts.outcome(facts.decisive)}, which is worse."
         )
     yield Section(f"What each policy is worth, for {facts.outcome(facts.decisive)}", parts)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -52,7 +53,7 @@ def fit(study: Relation, columns: Relation, sample: Relation) -> pa.Table:
     ys = [f"y{position}" for position in range(len(plan["outcomes"]))]
     pairs = {treated: np.isin(arm, [0, treated]) for treated in np.unique(arm[arm > 0])}
 
-    def screened(target: str | np.ndarray) -> Found | None:
+    def screened(target: Any) -> Found | None:
         if isinstance(target, str):
             return outcome_screen(screen, numbers(rows, target))
         return arm_screen(screen.take(target))

@@ -166,6 +166,7 @@ class Outcome(Section):
     goal: Literal["increase", "decrease"] = "increase"
     cap: Annotated[float | str, BeforeValidator(_amount_or_percentile)] | None = None
     guardrail: Annotated[float, BeforeValidator(_most_harm)] | None = None
+    measured_in: Text | None = None
 
 
 class TestSplit(Section):
@@ -220,6 +221,7 @@ class Checks(Section):
                 "uneven_where",
                 "repeated_rows",
                 "confounding",
+                "rounds",
             ]
         ],
         BeforeValidator(as_list),

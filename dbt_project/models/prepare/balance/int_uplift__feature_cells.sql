@@ -14,8 +14,8 @@ unit_weights as (
     cross join (
         values ('raw'){{ ", ('weighted')" if study.probabilities_vary }}
     ) as samples (sample)
-    -- Only where every arm could be given are the arms meant to be alike.
-    where sample = 'raw' or open_arms is null
+    -- Only where every arm could be given are the arms meant to be alike. Later rounds do not stand for all customers.
+    where case when sample = 'raw' then {{ 'is_typical' if study.rounds else 'true' }} else open_arms is null end
 ),
 
 -- Controls made to resemble an arm's treated units, by matching or by their odds of treatment.
