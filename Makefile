@@ -2,10 +2,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
-PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal --ignore tests/spark --ignore tests/superset --ignore tests/postgres
+# Test processes already fill the cores.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal --ignore tests/spark --ignore tests/superset --ignore tests/postgres
 HILLSTROM := $(or $(DATA),build/data/hillstrom.csv)
 
-.PHONY: demo setup init run hillstrom walkthrough test test-fast test-spark test-postgres test-superset lint docs bench clean
+.PHONY: demo setup init run hillstrom walkthrough test test-fast test-system test-spark test-postgres test-superset lint docs bench clean
 
 demo: setup
 	$(BIN)/uplift demo
@@ -33,7 +34,10 @@ build/data/hillstrom.csv:
 	$(PYTHON) examples/hillstrom/fetch.py $@ $(ADDRESS)
 
 test: .venv/.dev
-	$(PYTEST)
+	$(PYTEST) -m "not system"
+
+test-system: .venv/.dev
+	$(PYTEST) -m system
 
 test-fast: .venv/.dev
 	$(PYTEST) -m fast

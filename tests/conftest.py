@@ -13,9 +13,6 @@ from benchmarks import replay
 
 def pytest_configure(config):
     gc.set_threshold(100_000)
-    # Test processes already fill the cores.
-    if os.environ.get("PYTEST_XDIST_WORKER"):
-        os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 # These need no more than the one small study that `plain` builds.

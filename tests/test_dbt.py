@@ -15,6 +15,7 @@ import yaml
 from studies import ROOT, plain_table, study, uplift
 from test_docs import blocks
 
+pytestmark = pytest.mark.system
 # The `dbt` program, which takes a quarter less time if it seldom looks for garbage.
 DBT = "import gc; gc.set_threshold(200_000); import atexit, dbt.cli.main as m; atexit.register(gc.freeze); m.cli()"
 
@@ -66,7 +67,7 @@ def test_plain_dbt_trains_tests_and_documents(repository, tmp_path):
     project = tmp_path / "dbt_project"
     dbt(project, "docs", "generate")
     assert len(list(project.glob("target/**/top_share_gain.sql"))) == 1
-    dbt(project, "run")
+    dbt(project, "run", OMP_NUM_THREADS="2")
     assert "ERROR=0" in dbt(project, "test")
     assert rows(project / "uplift.duckdb", "select study, verdict from uplift__verdict") == [
         ("demo", "targeting_helps")

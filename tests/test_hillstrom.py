@@ -69,11 +69,11 @@ def test_the_published_walkthrough(data, tmp_path):
     )
     wanted = "+uplift__scores +uplift__score_summary +uplift__learner_agreement +uplift__metrics"
     settings = read_settings(EXAMPLE / "walkthrough.yml") | {"source": marked}
-    built = replay.build(
-        settings, tmp_path, f"{wanted} +uplift__naive +uplift__balance +uplift__units"
-    )
+    averages = replay.build(settings, tmp_path / "averages", "+uplift__naive")
+    visits = settings | {"outcomes": ["visit"]}
+    built = replay.build(visits, tmp_path, f"{wanted} +uplift__balance +uplift__units")
 
-    naive = built.table("uplift__naive").set_index("outcome").round(6)
+    naive = averages.table("uplift__naive").set_index("outcome").round(6)
     assert naive.loc["visit", ["n_treated", "n_control"]].tolist() == [21307, 21306]
     assert naive.mean_treated.tolist() == [0.182757, 0.012531, 1.422617]
     assert naive.mean_control.tolist() == [0.106167, 0.005726, 0.652789]

@@ -19,6 +19,7 @@ from upliftdb.engines import database, dbt_runner, manifest_cache
 PACKAGE = ROOT / "models_py/upliftdb"
 
 
+@pytest.mark.system
 def test_any_folder_name_runs_on_a_cold_cache_and_spoils_no_later_run(tmp_path, monkeypatch):
     monkeypatch.setattr(manifest_cache, "user_cache_path", lambda _: tmp_path / "cache")
     for at, name in enumerate(['#1 50% it\'s "a" {{ b }} [c]*; é', "why?"]):
@@ -98,10 +99,12 @@ print(*cells[:3].astype(int), "hits", len(_fill.stats.cache_hits))
     return subprocess.check_output([sys.executable, "-c", code], env=env, text=True).strip()
 
 
+@pytest.mark.system
 def test_kernels_run_from_a_read_only_install_with_no_home(install):
     assert compiled_fill(install, os.devnull) == "1 2 5 hits 0"
 
 
+@pytest.mark.system
 def test_kernels_are_cached_until_a_file_that_they_use_changes(install, tmp_path):
     assert compiled_fill(install, tmp_path) == "1 2 5 hits 0"
     assert compiled_fill(install, tmp_path) == "1 2 5 hits 1"

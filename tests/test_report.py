@@ -173,7 +173,8 @@ def test_a_figure_is_the_same_wherever_it_stands(request, name):
     for estimate, interval in stated:
         beside = {found for found, ends in re.findall(figure, page) if ends == interval}
         assert {each.lstrip("+") for each in beside} == {estimate.lstrip("+")}
-        assert interval in tables or f"first, the effect is {estimate}" in summary
+        is_alone = f"first, the effect is {estimate}", f"retention_7 by {estimate}"
+        assert interval in tables or any(each in summary for each in is_alone)
 
     worth = results.table("policy_worth").query("is_recommended").iloc[0]
     assert worth.profit == results.table("runs").profit.iloc[-1]
@@ -193,7 +194,8 @@ def test_the_answers_are_in_the_readers_words(churn, hillstrom, cookie_cats, cps
     assert "the rate of visit rose from 10.6% to 18.2%: +7.6 points" in hillstrom.summary()
     assert "average spend per person rose" in hillstrom.summary()
     assert "Keep gate_30: gate_40 lowers retention_7." in cookie_cats.summary()
-    assert "The raw gap in re78" in cps.summary() and "-8,498" in cps.summary()
+    assert "The raw gap in re78" in cps.summary() and "-$8,498" in cps.summary()
+    assert "would change the number with retention_7 by -740 (" in cookie_cats.summary()
     codes = cookie_cats.table("answers").set_index("question").answer
     assert (codes.did_it_work, codes.does_targeting_help) == ("did_harm", "not_tested")
 

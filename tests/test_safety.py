@@ -76,6 +76,7 @@ def test_a_bad_study_exits_2_with_one_message(out, change, message):
     assert published(out) == before
 
 
+@pytest.mark.system
 def test_killed_runs_lose_nothing_and_the_next_keeps_history_and_users_objects(out):
     with duckdb.connect(out / "results.duckdb") as database:
         database.execute(

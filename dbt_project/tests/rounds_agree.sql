@@ -46,20 +46,18 @@ cells as (
 ),
 
 surprises as (
-    select errors.*, effect, goal_sign
+    select errors.*, effect
     from ({{ uplift.mean_with_error('cells', ['arm_id', 'list_id', 'is_typical']) }}) as errors
     inner join (
         select arm_id, list_id, sum(effect) / sum(n) as effect from cells where is_typical group by arm_id, list_id
     ) as in_pilot using (arm_id, list_id)
-    inner join {{ ref('uplift', 'int_uplift__comparisons') }} using (arm_id)
-    where outcome_id = {{ study.money.outcome_id }}
 )
 
 select arm_id, list_id
 from (select * from surprises where is_typical) as pilot
 inner join (select * from surprises where not is_typical) as later using (arm_id, list_id)
 where
-    pilot.goal_sign * (pilot.mean - later.mean) > greatest(
+    {{ -1 if study.outcomes[study.money.outcome_id].goal == 'decrease' else 1 }} * (pilot.mean - later.mean) > greatest(
         abs(pilot.effect) / 2,
         -- About one false alarm in five hundred, over all the lists.
         (2.9e0 + 0.3e0 * ln((select greatest(count(*), 1) from lists))) * sqrt(pilot.se * pilot.se + later.se * later.se)
