@@ -80,7 +80,8 @@ def write_logs(units):
 
 def events():
     rows = {}
-    for units in (100_000, 500_000, 1_000_000):
+    # The first size comes twice, since the first run also parses the dbt project.
+    for units in (100_000, 100_000, 500_000, 1_000_000):
         folder = write_logs(units)
         ours, theirs = (
             measured(sys.executable, "-m", "benchmarks.programme", side, folder)
