@@ -46,6 +46,9 @@ models:
       with a Bonferroni-adjusted p-value. An outcome's gap is what adjusting for the features takes off the effect.
       outcome_id is -1 for the screen of the arm.
 
+  - name: int_uplift__failed_rounds
+    description: One row per arm and pooled list whose effect fell clearly short of the pilot's on like people.
+
   - name: int_uplift__suspects
     description: >-
       One row per role and outcome (-1 for the treatment): the features that a finding names, the likeliest first.
