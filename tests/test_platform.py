@@ -86,14 +86,14 @@ def install(tmp_path):
 
 
 def compiled_fill(install, home):
-    """Run a kernel of growing.py that uses a constant of splitting.py: its cells and cache hits."""
+    """Run a kernel of histograms.py that uses a constant of binning.py: its cell and cache hits."""
     code = """
 import numpy as np
-from upliftdb.learners.forest.growing import Data, _fill
-cells, one = np.zeros(192), np.ones(1)
-data = Data(np.zeros((1, 1), np.uint8), one, np.zeros(1, np.uint8), 2 * one, 5 * one, 1)
-_fill(cells, data, np.zeros(1, np.uint32))
-print(*cells[:3].astype(int), "hits", len(_fill.stats.cache_hits))
+from upliftdb.learners.forest.histograms import Data, fill
+cells, one = np.zeros((128, 4), np.int32), np.ones(1, np.int32)
+data = Data(np.zeros((1, 1), np.uint64), one, one, 2, one, 1.0, one, 1.0)
+fill(cells, data, np.zeros(1, np.uint32), np.ones(1, bool))
+print(cells[:, 0].argmax(), "hits", len(fill.stats.cache_hits))
 """
     env = {"PYTHONPATH": str(install.parent), "HOME": str(home)}
     return subprocess.check_output([sys.executable, "-c", code], env=env, text=True).strip()
@@ -101,16 +101,16 @@ print(*cells[:3].astype(int), "hits", len(_fill.stats.cache_hits))
 
 @pytest.mark.system
 def test_kernels_run_from_a_read_only_install_with_no_home(install):
-    assert compiled_fill(install, os.devnull) == "1 2 5 hits 0"
+    assert compiled_fill(install, os.devnull) == "64 hits 0"
 
 
 @pytest.mark.system
 def test_kernels_are_cached_until_a_file_that_they_use_changes(install, tmp_path):
-    assert compiled_fill(install, tmp_path) == "1 2 5 hits 0"
-    assert compiled_fill(install, tmp_path) == "1 2 5 hits 1"
-    file = install / "learners/forest/splitting.py"
-    file.write_text(file.read_text().replace("TOTAL = 0, 1, 2", "TOTAL = 0, 2, 1"))
-    assert compiled_fill(install, tmp_path) == "1 5 2 hits 0"
+    assert compiled_fill(install, tmp_path) == "64 hits 0"
+    assert compiled_fill(install, tmp_path) == "64 hits 1"
+    file = install / "learners/forest/binning.py"
+    file.write_text(file.read_text().replace("BINS = 64", "BINS = 32"))
+    assert compiled_fill(install, tmp_path) == "32 hits 0"
 
 
 @pytest.mark.fast
@@ -159,7 +159,7 @@ def test_pip_and_make_allow_the_same_pythons(minor, allowed):
     ("private", "module"),
     [
         (r"(from|import) dbt(?!\.cli\.main import dbtRunner)\b", "dbt_internals.py"),
-        (r"_ConfigAliases|used_indices|from lightgbm\.", "lightgbm_internals.py"),
+        (r"_ConfigAliases|from lightgbm\.", "lightgbm_internals.py"),
         (r"njit", "kernels.py"),
     ],
 )

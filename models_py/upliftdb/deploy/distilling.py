@@ -10,7 +10,7 @@ import lightgbm
 import numpy as np
 
 from upliftdb.deploy.formula import Formula, Slope, Test
-from upliftdb.learners.boosting import REPEATABLE, THREADS
+from upliftdb.learners.lightgbm_models import REPEATABLE, THREADS
 from upliftdb.learners.parallel import in_threads
 from upliftdb.learners.walking import LEAF
 

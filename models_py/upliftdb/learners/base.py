@@ -13,11 +13,12 @@ from upliftdb.errors import StudyError
 from upliftdb.learners import arguments
 from upliftdb.learners.columns import Columns, as_table
 from upliftdb.learners.design import Design
+from upliftdb.learners.inputs import Inputs
 from upliftdb.learners.links import link_for
 from upliftdb.learners.nuisance import PROPENSITY, QUICK, Propensity
 from upliftdb.learners.parallel import sparing_blas
 from upliftdb.learners.regressor import Fitter, Recipe
-from upliftdb.learners.sample import Inputs, Sample, by_fold, fitting_weights
+from upliftdb.learners.sample import Sample, by_fold, fitting_weights
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,7 @@ class Training:
         return replace(self, **arrays)
 
     def sample(self, design: Design, n_folds: int, rows: slice | np.ndarray) -> Sample:
-        x = np.asarray(self.x[rows], np.float64)
-        inputs = Inputs(x, design.is_category, design.terms(x))
+        inputs = Inputs.of(self.x[rows], design)
         return Sample(
             inputs, self.arm[rows], self.key[rows], self.weight[rows], self.n_arms, n_folds
         )

@@ -1,29 +1,30 @@
-"""Cross-fitted LightGBM. The folds boost in step and stop together, on their pooled loss."""
+"""Cross-fitted boosting, on the forest's trees. The folds boost in step and stop together, on their pooled loss."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
-import lightgbm
 import numpy as np
 
-from upliftdb.errors import StudyError
 from upliftdb.learners import links
-from upliftdb.learners.lightgbm_internals import subset
-from upliftdb.learners.parallel import in_threads, library_threads
+from upliftdb.learners.forest.binning import BINS, MISSING, Bins
+from upliftdb.learners.forest.growing import DEPTH, END, START, Limits, Tree, descend, grow, some_of
+from upliftdb.learners.forest.histograms import FEATURES_A_WORD, Data, in_units, packed
+from upliftdb.learners.forest.splitting import CAUSAL, Rule
+from upliftdb.learners.inputs import Inputs
+from upliftdb.learners.kernels import kernel
+from upliftdb.learners.parallel import in_threads, slices
+from upliftdb.learners.serialisation import storable
+from upliftdb.learners.walking import LEAF, ROWS_A_TASK, Nodes, walk
 
-# LightGBM keeps one count of threads for the whole process, and crashes if that changes during a call.
-THREADS = library_threads()
-REPEATABLE = {
-    "deterministic": True,
-    "force_row_wise": True,
-    "verbosity": -1,
-    "num_threads": THREADS,
-}
-_BINNING = {"max_bin": 127, "feature_pre_filter": False, "bin_construct_sample_cnt": 10_000}
 _ROUNDS_A_STEP = 5
 _STEPS_OF_PATIENCE = 3
+_SHARE_OF_FEATURES = 0.7
+# Of a leaf on the log or log-odds scale, before the rate.
+_LONGEST_STEP = 2.0
+_LINKS = ("identity", "logit", "log")
+_IDENTITY, _LOGIT, _LOG = range(3)
 
 
 @dataclass(frozen=True)
@@ -35,45 +36,65 @@ class Trees:
     leaf_share: float
     most_rounds: int = 400
     least_rounds: int = 0
-    random_splits: bool = False
-
-    def settings(self, rows: int) -> dict[str, Any]:
-        # More rows support larger steps and trees; the penalty keeps thin leaves from taking them.
-        growth = float(np.clip(np.sqrt(rows / 50_000), 1, 3))
-        return {
-            "num_leaves": round(self.leaves * growth**0.5) if self.leaves > 2 else 2,
-            "learning_rate": min(self.rate * growth, 0.3),
-            "min_data_in_leaf": int(np.clip(rows * self.leaf_share, 8, 500)),
-            "feature_fraction": 0.7,
-            "extra_trees": self.random_splits,
-            "max_cat_to_onehot": 12,
-            "max_cat_threshold": 16,
-            "cat_smooth": 50,
-            "cat_l2": 200,
-            "lambda_l2": 2 * growth**4,
-        }
 
 
+@storable("Boosted")
 @dataclass(frozen=True)
-class Binned:
-    """For each fold, the rows that its member is trained on and, if any, those that it holds out."""
-
-    training: list[lightgbm.Dataset]
-    held_out: dict[int, lightgbm.Dataset]
+class Boosted:
+    # The columns that the trees ask about. The features of `nodes` are positions in it.
+    columns: np.ndarray
+    nodes: Nodes
+    # The sum of each column's splits' gains.
+    gains: np.ndarray
 
     @classmethod
-    def of(cls, x: np.ndarray, is_category: np.ndarray, fold: np.ndarray, n_folds: int) -> Binned:
-        categories = np.flatnonzero(is_category).tolist()
-        settings = _BINNING | REPEATABLE
-        data = lightgbm.Dataset(
-            x, np.zeros(len(x)), categorical_feature=categories, params=settings
-        )
-        training = [subset(data, fold != k) for k in range(n_folds)]
-        return cls(training, {k: subset(data, fold == k) for k in np.unique(fold)})
+    def of(cls, bins: Bins, trees: Tree, gains: np.ndarray) -> Boosted:
+        """`trees` and `gains` are by tree and node."""
+        is_split = gains > 0
+        asked, left_bins = trees.feature[is_split], trees.left_bins[is_split]
+        columns, feature = np.unique(asked, return_inverse=True)
+        goes_left = (left_bins[:, None] >> np.arange(BINS, dtype=np.uint64) & 1).astype(bool)
+        edges, is_category = bins.edges[asked], bins.is_category[asked]
+        n_left = goes_left.sum(axis=1) - goes_left[:, MISSING]
+        limit = np.where(n_left > 0, edges[np.arange(len(edges)), n_left - 1], -np.inf)
+        limit[is_category] = np.nan
+        # A level that has no bin of its own goes where gaps go.
+        split, at = np.nonzero(is_category[:, None] & np.isfinite(edges))
+        codes = edges[split, at].astype(int)
+        failing = np.repeat(~goes_left[:, [MISSING]], codes.max(initial=0) + 3, axis=1)
+        failing[split, codes] = ~goes_left[split, at + 1]
+        test = np.full(gains.shape, LEAF, np.int32)
+        test[is_split] = np.arange(len(asked))
+        tests = feature, limit, failing.astype(np.uint8), goes_left[:, MISSING].copy()
+        nodes = Nodes(*tests, test, trees.left.astype(np.uint8), trees.uplift[:, :, 0])
+        return cls(columns, nodes, np.bincount(asked, gains[is_split], len(bins.edges)))
+
+    def predict(self, inputs: Inputs) -> np.ndarray:
+        sums, no_shares = np.empty(len(inputs)), np.zeros((0, 0), np.float32)
+
+        def fill(rows: slice) -> None:
+            sums[rows] = walk(inputs.take(rows).columns(self.columns), *self.nodes, no_shares)
+
+        in_threads(fill, slices(len(inputs), ROWS_A_TASK))
+        return sums
+
+
+class _Member(NamedTuple):
+    """One fold's model as it grows."""
+
+    words: np.ndarray
+    target: np.ndarray
+    weight: np.ndarray
+    # The raw score under the identity link. Under the others its exponential, which a leaf multiplies.
+    level: np.ndarray
+    held_out_binned: np.ndarray
+    held_out_raw: np.ndarray
+    trees: Tree
+    gains: np.ndarray
 
 
 def boost(
-    data: Binned,
+    inputs: Inputs,
     link: links.Link,
     targets: list[np.ndarray],
     starts: list[np.ndarray],
@@ -81,64 +102,141 @@ def boost(
     fold: np.ndarray,
     trees: Trees,
     seed: int,
-) -> list[str]:
-    """A model for each fold, as text; none if no tree improves on the raw scores in `starts`."""
-    settings = trees.settings(len(fold)) | _BINNING | REPEATABLE
-    settings |= {
-        "objective": links.OBJECTIVES[link],
-        "max_delta_step": 0 if link == "identity" else 2,
-    }
+) -> list[Boosted]:
+    """A model for each fold; none if no tree improves on the raw scores in `starts`."""
+    # More rows support larger steps and trees; the prior keeps thin leaves from taking them.
+    growth = float(np.clip(np.sqrt(len(fold) / 50_000), 1, 3))
+    leaves, rate = round(trees.leaves * growth**0.5), min(trees.rate * growth, 0.3)
+    rule = Rule(CAUSAL, int(np.clip(len(fold) * trees.leaf_share, 8, 500)), 2 * growth**4, 1.0)
+    bins, binned = inputs.binned()
+    shape = trees.most_rounds, 2 * leaves - 1
 
-    def labelled(part: lightgbm.Dataset, k: int, rows: np.ndarray) -> lightgbm.Dataset:
-        part.set_field("label", targets[k][rows]).set_field("weight", weight[rows])
-        return part.set_field("init_score", starts[k][rows])
+    def prepared(k: int) -> tuple[_Member, np.ndarray, np.ndarray]:
+        own, held_out = np.flatnonzero(fold != k), np.flatnonzero(fold == k)
+        level = starts[k][own] if link == "identity" else np.exp(starts[k][own].clip(-30, 30))
+        feature, left_bins, left = (np.zeros(shape, f"u{size}") for size in (4, 8, 4))
+        member = _Member(
+            packed(binned, own.astype(np.uint32)),
+            targets[k][own].astype(np.float32),
+            weight[own].astype(np.float32),
+            level,
+            binned.take(held_out, axis=0),
+            starts[k][held_out],
+            Tree(feature, left_bins, left, np.zeros((*shape, 1))),
+            np.zeros(shape),
+        )
+        return member, targets[k][held_out].astype(np.float32), weight[held_out].astype(np.float32)
 
-    boosters = [
-        lightgbm.Booster(settings | {"seed": seed + k}, labelled(part, k, fold != k))
-        for k, part in enumerate(data.training)
-    ]
-    for k, part in data.held_out.items():
-        boosters[k].add_valid(labelled(part, k, fold == k), "held_out")
-    shares = np.bincount(fold, weight, len(targets)) / weight.sum()
+    members = in_threads(prepared, range(len(targets)))
 
-    def held_out_loss(booster: lightgbm.Booster) -> float:
-        return sum(result[2] for result in booster.eval_valid())
+    def step(k: int, first: int, last: int) -> float:
+        """The held-out loss after these rounds."""
+        member, target, share = members[k]
+        settings = _LINKS.index(link), rule, leaves, rate, (seed + k) * 100_003
+        _add_trees(member, bins.is_category, first, last, *settings)
+        return float(np.sum(share * links.loss(link, target, member.held_out_raw), dtype=float))
 
-    def step(booster: lightgbm.Booster) -> float:
-        # LightGBM keeps its log level for each thread.
-        booster.reset_parameter({"verbosity": -1})
-        for _ in range(_ROUNDS_A_STEP):
-            booster.update()
-        return held_out_loss(booster)
+    def pooled_loss(first: int, last: int) -> float:
+        return sum(in_threads(lambda k: step(k, first, last), range(len(members))))
 
-    rounds, loss = 0, np.dot(shares, [held_out_loss(booster) for booster in boosters])
+    rounds, loss = 0, pooled_loss(0, 0)
     # A step has to earn about as much as a further parameter would.
-    worthwhile = 0.3 / len(fold) * (2 * loss if link == "identity" else 1)
+    worthwhile = 0.3 * (2 * loss / len(fold) if link == "identity" else 1)
+    patience = np.ceil(_STEPS_OF_PATIENCE / growth) * _ROUNDS_A_STEP
     for done in range(_ROUNDS_A_STEP, trees.most_rounds + 1, _ROUNDS_A_STEP):
-        now = np.dot(shares, in_threads(step, boosters))
+        now = pooled_loss(done - _ROUNDS_A_STEP, done)
         if now < loss - worthwhile or done <= trees.least_rounds:
             rounds, loss = done, now
-        elif done - rounds >= _STEPS_OF_PATIENCE * _ROUNDS_A_STEP:
+        elif done - rounds >= patience:
             break
-    return [booster.model_to_string(num_iteration=rounds) for booster in boosters] if rounds else []
+    return [
+        Boosted.of(bins, Tree(*(part[:rounds].copy() for part in each.trees)), each.gains[:rounds])
+        for each, *_ in (members if rounds else [])
+    ]
 
 
-def boost_as_given(
-    x: np.ndarray,
+@kernel(error_model="numpy")
+def _add_trees(
+    member: _Member,
     is_category: np.ndarray,
-    link: links.Link,
+    first: int,
+    last: int,
+    link: int,
+    rule: Rule,
+    leaves: int,
+    rate: float,
+    seed: int,
+) -> None:
+    """Each tree is a Newton step: a regression tree of the gradient, weighted by the curvature."""
+    count, width = len(member.target), len(is_category)
+    arm, rows = np.zeros(count, np.uint8), np.empty(count, np.uint32)
+    curvature, gradient = np.empty(count, np.float32), np.empty(count, np.float32)
+    held_out = np.arange(len(member.held_out_raw), dtype=np.uint32)
+    level, trees, leaf = member.level, member.trees, np.empty(2048, np.uint32)
+    for number in range(first, last):
+        noise = _derivatives(link, member.target, member.weight, level, gradient, curvature)
+        (weight, weight_unit), (total, total_unit) = in_units(curvature), in_units(gradient)
+        data = Data(member.words, is_category, arm, 1, weight, weight_unit, total, total_unit)
+        limits = Limits(
+            Rule(CAUSAL, rule.least_rows, rule.prior, noise), leaves, leaves, width, 0.0
+        )
+        tree = Tree(
+            trees.feature[number], trees.left_bins[number], trees.left[number], trees.uplift[number]
+        )
+        for row in range(count):
+            rows[row] = row
+        spans, gains = grow(data, rows, _features(width, number, seed), limits, seed, tree)
+        depth = 0
+        for node in range(len(spans)):
+            member.gains[number, node], depth = gains[node], max(depth, spans[node, DEPTH])
+            if tree.left[node] != node:
+                continue
+            own, weights, totals = rows[spans[node, START] : spans[node, END]], 0, 0
+            for row in own:
+                weights += weight[row]
+                totals += total[row]
+            value = totals * total_unit / (weights * weight_unit + rule.prior)
+            if link != _IDENTITY:
+                value = min(max(value, -_LONGEST_STEP), _LONGEST_STEP)
+            tree.uplift[node, 0] = value = rate * value
+            times, plus = (1.0, value) if link == _IDENTITY else (np.exp(value), 0.0)
+            for row in own:
+                level[row] = level[row] * np.float32(times) + np.float32(plus)
+        for start in range(0, len(held_out), len(leaf)):
+            block = held_out[start : start + len(leaf)]
+            descend(member.held_out_binned, block, tree, depth, leaf)
+            for at, row in enumerate(block):
+                member.held_out_raw[row] += tree.uplift[leaf[at], 0]
+
+
+@kernel()
+def _features(width: int, number: int, seed: int) -> np.ndarray:
+    """Which features a tree may use. Many are drawn by whole words, so that the others need no histogram."""
+    together = FEATURES_A_WORD if width > 8 * FEATURES_A_WORD else 1
+    groups, is_drawn = -(-width // together), np.empty(width, np.bool_)
+    wanted = max(round(_SHARE_OF_FEATURES * groups), 2)
+    by_group = some_of(np.ones(groups, np.bool_), wanted, number, seed)
+    for feature in range(width):
+        is_drawn[feature] = by_group[feature // together]
+    return is_drawn
+
+
+@kernel(fastmath=True, error_model="numpy")
+def _derivatives(
+    link: int,
     target: np.ndarray,
     weight: np.ndarray,
-    settings: dict[str, Any],
-    seed: int,
-) -> str:
-    """One model with the user's settings and LightGBM's defaults for the rest."""
-    own = {"objective": links.OBJECTIVES[link]} | REPEATABLE
-    if not {"seed", "random_state", "random_seed"} & set(settings):
-        own["seed"] = seed
-    categories = np.flatnonzero(is_category).tolist()
-    data = lightgbm.Dataset(x, target, weight=weight, categorical_feature=categories)
-    try:
-        return lightgbm.train(own | settings | {"num_threads": THREADS}, data).model_to_string()
-    except (lightgbm.basic.LightGBMError, TypeError, ValueError) as error:
-        raise StudyError(f"LightGBM refuses the `lightgbm` settings: {error}".strip()) from None
+    level: np.ndarray,
+    gradient: np.ndarray,
+    curvature: np.ndarray,
+) -> float:
+    """Fills the last two, and gives the variance of the gradient for each unit of curvature."""
+    one, squares, total = np.float32(1), 0.0, 1e-30
+    for row in range(len(level)):
+        mean = level[row] / (one + level[row]) if link == _LOGIT else level[row]
+        # Twice an amount's curvature keeps the steps short where it is skewed.
+        slope = mean * (one - mean) if link == _LOGIT else mean + mean if link == _LOG else one
+        gradient[row], curvature[row] = weight[row] * (target[row] - mean), weight[row] * slope
+        squares += gradient[row] * gradient[row]
+        total += curvature[row]
+    return squares / total

@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import lasso_path
 
 from upliftdb.learners import links
-from upliftdb.learners.kernels import kernel
+from upliftdb.learners.inputs import Inputs
 from upliftdb.learners.parallel import slices
 
 _PENALTIES = np.geomspace(1, 0.002, 22)
@@ -19,30 +19,11 @@ _PENALTIES = np.geomspace(1, 0.002, 22)
 _FILTERING = threading.Lock()
 
 
-def linear_score(terms: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
-    """`coefficients` has the intercept first. Summed in order, so alike at any batch size."""
-    used = np.flatnonzero(coefficients[1:])
-    return (
-        _dot(np.ascontiguousarray(terms), used.astype(np.uint32), coefficients[1:][used])
-        + coefficients[0]
-    )
-
-
-@kernel()
-def _dot(terms: np.ndarray, used: np.ndarray, slopes: np.ndarray) -> np.ndarray:
-    scores = np.empty(len(terms))
-    for row in range(len(terms)):
-        score = 0.0
-        for at in range(len(used)):
-            score += terms[row, used[at]] * slopes[at]
-        scores[row] = score
-    return scores
-
-
-def held_out_score(terms: np.ndarray, coefficients: np.ndarray, fold: np.ndarray) -> np.ndarray:
-    raw = np.empty(len(terms))
+def held_out_score(inputs: Inputs, coefficients: np.ndarray, fold: np.ndarray) -> np.ndarray:
+    raw = np.empty(len(inputs))
     for k, row in enumerate(coefficients):
-        raw[fold == k] = linear_score(terms[fold == k], row)
+        own = np.flatnonzero(fold == k)
+        raw[own] = inputs.take(own).linear_score(row)
     return raw
 
 
@@ -57,7 +38,7 @@ def fit_intercepts(
 
 def fit_lasso(
     link: links.Link,
-    terms: np.ndarray,
+    inputs: Inputs,
     targets: list[np.ndarray],
     weight: np.ndarray,
     fold: np.ndarray,
@@ -67,20 +48,20 @@ def fit_lasso(
 
     An `eager` fit keeps its strongest terms even where the held-out loss would drop them all.
     """
-    best = fit_intercepts(link, targets, weight, fold, terms.shape[1])
+    best = fit_intercepts(link, targets, weight, fold, inputs.n_terms)
     if link == "identity":
-        return _least_squares(terms, targets, weight, fold, eager) if terms.size else best
+        return _least_squares(inputs, targets, weight, fold, eager) if inputs.n_terms else best
 
     # Newton's method, halving any step that makes the held-out loss worse.
     y = targets[0]
     raw = best[fold, 0]
     loss = weight @ links.loss(link, y, raw)
-    for _ in range(12 if terms.size else 0):
+    for _ in range(12 if inputs.n_terms else 0):
         mean = links.to_mean(link, raw)
         slope = np.maximum(links.slope(link, mean), 1e-6)
         working = [raw + (y - mean) / slope] * len(targets)
-        trial = _least_squares(terms, working, weight * slope, fold, eager)
-        trial_raw = held_out_score(terms, trial, fold)
+        trial = _least_squares(inputs, working, weight * slope, fold, eager)
+        trial_raw = held_out_score(inputs, trial, fold)
         for _ in range(4):
             gain = loss - weight @ links.loss(link, y, trial_raw)
             if gain > 0:
@@ -93,19 +74,20 @@ def fit_lasso(
 
 
 def _least_squares(
-    terms: np.ndarray, targets: list[np.ndarray], weight: np.ndarray, fold: np.ndarray, eager: bool
+    inputs: Inputs, targets: list[np.ndarray], weight: np.ndarray, fold: np.ndarray, eager: bool
 ) -> np.ndarray:
-    n_folds, width = len(targets), terms.shape[1] + 1
+    n_folds, width = len(targets), inputs.n_terms + 1
     grams = np.zeros((n_folds, width, width))
     moments = np.zeros((n_folds, width, n_folds))
+    distinct = targets[:1] if targets[0] is targets[-1] else targets
     for k in range(n_folds):
         held_out = np.flatnonzero(fold == k)
-        for part in slices(len(held_out), 8192):
+        for part in slices(len(held_out), 2048):
             rows = held_out[part]
-            root = np.sqrt(weight[rows, None])
-            block = np.hstack([root, terms[rows] * root])
+            root = np.sqrt(weight[rows])
+            block = inputs.take(rows).scaled_terms(root)
             grams[k] += block.T @ block
-            moments[k] += block.T @ (np.column_stack([target[rows] for target in targets]) * root)
+            moments[k] += (np.array([target[rows] * root for target in distinct]) @ block).T
 
     paths, losses = [], np.zeros(len(_PENALTIES))
     for k in range(n_folds):

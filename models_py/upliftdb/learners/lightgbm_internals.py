@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-import lightgbm
-import numpy as np
 from lightgbm.basic import _ConfigAliases
 
 from upliftdb.errors import suggestion
@@ -22,10 +20,3 @@ def refuse_unknown(settings: Iterable[str]) -> None:
             raise ValueError(
                 f"LightGBM has no setting '{name}'.{suggestion(name, known)}".rstrip(".?")
             )
-
-
-def subset(data: lightgbm.Dataset, is_wanted: np.ndarray) -> lightgbm.Dataset:
-    part = data.construct().subset(np.flatnonzero(is_wanted).tolist()).construct()
-    # A Python list of every row outweighs the bins themselves.
-    part.used_indices = None
-    return part

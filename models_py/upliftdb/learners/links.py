@@ -8,7 +8,6 @@ import numpy as np
 from scipy.special import expit, logit
 
 Link = Literal["logit", "log", "identity"]
-OBJECTIVES = {"logit": "binary", "log": "poisson", "identity": "l2"}
 
 
 def link_for(y: np.ndarray) -> Link:

@@ -8,9 +8,9 @@ import numpy as np
 
 from upliftdb.learners import links
 from upliftdb.learners.boosting import Trees
+from upliftdb.learners.inputs import Inputs
 from upliftdb.learners.products import Products
 from upliftdb.learners.regressor import Fitter, Recipe, Regressor
-from upliftdb.learners.sample import Inputs
 from upliftdb.learners.serialisation import storable
 
 _SMALL_TREES = Trees(leaves=5, rate=0.05, leaf_share=0.02)
@@ -132,7 +132,6 @@ def x_learner(pair: Pair, plain: Inputs, control: Regressor, treated: Regressor)
     for rows, other_arm, sign in ((~pair.treated, treated, -1), (pair.treated, control, 1)):
         inputs = plain.take(rows)
         gaps = [sign * (pair.y[rows] - other_arm.predict(inputs, k)) for k in range(sample.n_folds)]
-        del inputs
         models.append(pair.fitter.on(sample.take(rows)).fit(EFFECT, gaps))
     return Crossed(*models)
 

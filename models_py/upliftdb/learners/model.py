@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from upliftdb.learners import meta, whales
-from upliftdb.learners.forest.binning import Bins
 from upliftdb.learners.forest.ensemble import Shape
+from upliftdb.learners.inputs import Inputs
 from upliftdb.learners.meta import Comparison, Effect, Pair
 from upliftdb.learners.nuisance import Means, OutcomeModels
 from upliftdb.learners.regressor import Fitter
-from upliftdb.learners.sample import NEW, Inputs, Sample, fold_parts
+from upliftdb.learners.sample import NEW, Sample, fold_parts
 from upliftdb.learners.serialisation import storable
 from upliftdb.learners.stack import Residuals, Stack, fit_stack, shrunk_across_arms
 from upliftdb.learners.trees import CalibratedForest, SingleTree, TreeData, readable_shape
@@ -117,19 +117,17 @@ class UpliftModel:
         wanted: set[str],
         settings: Settings,
     ) -> None:
-        def tree_data(x: np.ndarray, is_category: np.ndarray) -> TreeData:
+        def tree_data(inputs: Inputs) -> TreeData:
             # Weighted toward the rarer arm's mean, this leaves the least variance in a leaf.
             expected = np.average(means.mu, axis=1, weights=1 / probability)
-            bins = Bins.fit(x, is_category)
             rows = sample.arm, sample.key, y, expected, probability, sample.weight
-            return TreeData(bins, bins.apply(x), *rows)
+            return TreeData(*inputs.binned(), *rows)
 
         if "forest" in wanted:
-            inputs = sample.inputs.extended(self._baseline(means))
-            data = tree_data(inputs.x, inputs.is_category)
+            data = tree_data(sample.inputs.extended(self._baseline(means)))
             self.forest = CalibratedForest.fit(data, settings.forest, settings.seed)
         if "tree" in wanted:
-            data = tree_data(sample.inputs.x, sample.inputs.is_category)
+            data = tree_data(sample.inputs)
             n_folds = sample.n_folds if settings.learners[0] == "tree" else 0
             shape = readable_shape(len(y), settings.forest.criterion)
             self.tree = SingleTree.fit(data, shape, n_folds)
@@ -157,7 +155,7 @@ class UpliftModel:
     ) -> Stack:
         names = [*dict.fromkeys([*_IN_STACK, *self.effects[arm - 1]])]
         candidates = {name: np.empty(len(pair.y)) for name in names if name not in _ALONE}
-        for rows, fold in fold_parts(sample.key, sample.n_folds, sample.inputs.x.shape[1]):
+        for rows, fold in fold_parts(sample.key, sample.n_folds, sample.inputs.width):
             own, inputs = means.take(rows), sample.inputs.take(rows)
             scorer = _Scorer(self, inputs, fold, sample.key[rows], probability[rows], own)
             for name, values in candidates.items():

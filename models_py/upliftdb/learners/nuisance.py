@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from upliftdb.learners.boosting import Trees
+from upliftdb.learners.inputs import Inputs
 from upliftdb.learners.links import Link, link_for
 from upliftdb.learners.parallel import side_by_side
 from upliftdb.learners.regressor import Fitter, Recipe, Regressor
-from upliftdb.learners.sample import Inputs, Sample, by_fold
+from upliftdb.learners.sample import Sample, by_fold
 from upliftdb.learners.serialisation import storable
 
 OUTCOME = Recipe(linear=True, trees=Trees(leaves=10, rate=0.08, leaf_share=0.004), bends=True)
@@ -47,7 +48,7 @@ class Propensity:
 
     def predict(self, inputs: Inputs, fold: int) -> np.ndarray:
         if not self.against_control:
-            return np.broadcast_to(self.shares, (len(inputs.x), len(self.shares)))
+            return np.broadcast_to(self.shares, (len(inputs), len(self.shares)))
         pairs = np.column_stack([model.predict(inputs, fold) for model in self.against_control])
         pairs = pairs.clip(1e-6, 1 - 1e-6)
         odds = np.column_stack([np.ones(len(pairs)), pairs / (1 - pairs)])
@@ -103,9 +104,9 @@ class OutcomeModels:
         return self._means(self._both(inputs, fold))
 
     def _both(self, inputs: Inputs, fold: int) -> np.ndarray:
-        both = np.empty((len(inputs.x), 2, len(self.separate)))
+        both = np.empty((len(inputs), 2, len(self.separate)))
         for arm, indicator in enumerate(np.eye(len(self.separate))[:, 1:]):
-            as_arm = inputs.extended(np.tile(indicator, (len(inputs.x), 1)))
+            as_arm = inputs.extended(np.tile(indicator, (len(inputs), 1)))
             both[:, 0, arm] = self.single.predict(as_arm, fold)
             both[:, 1, arm] = self.separate[arm].predict(inputs, fold)
         return both

@@ -1,4 +1,4 @@
-"""Threads for work that releases the GIL: LightGBM, BLAS and the Numba kernels."""
+"""Threads for work that releases the GIL: the Numba kernels, BLAS and LightGBM."""
 
 from __future__ import annotations
 

@@ -13,12 +13,16 @@ import numpy as np
 from scipy.linalg import block_diag
 from scipy.special import ndtri
 
+from upliftdb.learners.forest.binning import BINS, MISSING, Bins
+from upliftdb.learners.forest.histograms import CELL, TOTAL, WEIGHT, Data, fill, in_units, packed
+from upliftdb.learners.inputs import Inputs
 from upliftdb.learners.kernels import kernel
 from upliftdb.learners.parallel import in_threads
-from upliftdb.learners.sample import NEW, Inputs, Sample
+from upliftdb.learners.sample import NEW, Sample
 from upliftdb.learners.serialisation import storable
 
-_BINS = 12
+# With that of gaps.
+_BINS = 13
 _MOST_FEATURES = 16
 _MOST_EFFECTS = 8
 # Trees do as well beyond this.
@@ -41,8 +45,7 @@ class Products:
     """A member for each fold, and a last one for new rows. A member adds up a value for each pair of
     its `columns`' bins."""
 
-    # By column. A missing value has the bin after the last.
-    edges: list[np.ndarray]
+    bins: Bins
     columns: list[np.ndarray]
     tables: list[np.ndarray]
     levels: np.ndarray
@@ -51,66 +54,57 @@ class Products:
     def fit(cls, sample: Sample, target: np.ndarray, precision: np.ndarray) -> Products:
         is_used = np.random.default_rng(0).random(len(target)) * len(target) < _MOST_ROWS
         sample, target, precision = sample.take(is_used), target[is_used], precision[is_used]
-        x, is_category = sample.inputs.x, sample.inputs.is_category
-        edges = [_edges(values, flag) for values, flag in zip(x.T, is_category, strict=True)]
-        model, fold = cls(edges, [], [], np.zeros(0)), sample.fold
-        codes, weight = model._codes(x, np.arange(len(edges))), sample.weight * precision
+        bins, codes = sample.inputs.binned(_BINS)
+        fold, weight = sample.fold, sample.weight * precision
 
         def fit_member(member: int) -> tuple[np.ndarray, np.ndarray, float]:
             rows = (fold != member) | (np.ptp(fold) == 0)
             level = np.average(target[rows], weights=weight[rows])
-            columns = _most_telling(own := codes[rows], target[rows] - level, weight[rows])
-            own = model._offset(own.take(columns, axis=1), columns)
-            basis = _Basis.of(own, model._sizes(columns), is_category[columns], weight[rows])
-            table, offset = basis.sum_of_effects(own, target[rows] - level, weight[rows])
+            residual, own_weight = target[rows] - level, weight[rows]
+            columns = _most_telling(bins, own := codes[rows], residual, own_weight)
+            chosen = bins.take(columns)
+            own = _numbered_on(own.take(columns, axis=1), chosen)
+            basis = _Basis.of(own, chosen.sizes, chosen.is_category, own_weight)
+            table, offset = basis.sum_of_effects(own, residual, own_weight)
             return columns, table, level + offset
 
         # The last member has the most rows, so it starts first.
         members = in_threads(fit_member, range(sample.n_folds, -1, -1))[::-1]
         columns, tables, levels = zip(*members, strict=True)
-        return cls(edges, [*columns], [*tables], np.array(levels))
+        return cls(bins, [*columns], [*tables], np.array(levels))
 
     def predict(self, inputs: Inputs, fold: int) -> np.ndarray:
         member = -1 if fold == NEW else fold
         columns = self.columns[member]
-        codes = self._offset(self._codes(inputs.x, columns), columns)
+        bins = self.bins.take(columns)
+        codes = _numbered_on(bins.apply(inputs.columns(columns).T), bins)
         return self.levels[member] + _look_up(codes, self.tables[member])
 
-    def _codes(self, x: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        edges = np.full((len(columns), _BINS), np.inf)
-        for row, at in zip(edges, columns, strict=True):
-            row[: len(self.edges[at])] = self.edges[at]
-        gaps = self._sizes(columns).astype(np.uint16) - 1
-        return _bins(np.ascontiguousarray(x), columns, edges, gaps)
 
-    def _sizes(self, columns: np.ndarray) -> np.ndarray:
-        return np.array([len(self.edges[at]) + 2 for at in columns])
-
-    def _offset(self, codes: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """Each column's bins, numbered on from the last column's."""
-        sizes = self._sizes(columns)
-        return np.ascontiguousarray(codes + (sizes.cumsum() - sizes), np.uint16)
+def _numbered_on(codes: np.ndarray, bins: Bins) -> np.ndarray:
+    """Each column's bins, numbered on from the last column's."""
+    return codes + (bins.sizes.cumsum() - bins.sizes).astype(np.uint8)
 
 
-def _edges(values: np.ndarray, is_category: bool) -> np.ndarray:
-    """Each bin's highest value. A category's codes go from common to rare."""
-    known = values[:50_000][~np.isnan(values[:50_000])]
-    if is_category or not len(known):
-        return np.arange(min(known.max(initial=0), _BINS - 1))
-    cuts = np.unique(np.quantile(known, np.arange(1, _BINS) / _BINS, method="lower"))
-    return cuts[cuts < known.max()]
-
-
-def _most_telling(codes: np.ndarray, residual: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    if codes.shape[1] <= _MOST_FEATURES:
-        return np.arange(codes.shape[1])
-
-    def best_split(column: np.ndarray) -> float:
-        s, w = np.bincount(column, weight * residual), np.bincount(column, weight)
-        s, w = np.append(s, s.cumsum()), np.append(w, w.cumsum()) / w.sum()
-        return np.max(s * s / (w * (1 - w) + 0.02))
-
-    return np.sort(np.argsort([-best_split(column) for column in codes.T])[:_MOST_FEATURES])
+def _most_telling(
+    bins: Bins, codes: np.ndarray, residual: np.ndarray, weight: np.ndarray
+) -> np.ndarray:
+    columns = np.arange(codes.shape[1])
+    if len(columns) <= _MOST_FEATURES:
+        return columns
+    total = weight * residual
+    sums = (
+        each.astype(np.float32) for each in (weight / weight.mean(), total / (total.std() or 1))
+    )
+    weights, totals = map(in_units, sums)
+    rows, arm = np.arange(len(codes), dtype=np.uint32), np.zeros(len(codes), np.uint8)
+    data = Data(packed(codes, rows), bins.is_category, arm, 1, *weights, *totals)
+    histogram = np.empty((1, len(columns), BINS, CELL), np.int32)
+    fill(histogram, data, rows, np.ones(len(columns), bool))
+    s, w = (1.0 * histogram[0, :, :, stat] for stat in (TOTAL, WEIGHT))
+    s, w = np.hstack([s, s.cumsum(1)]), np.hstack([w, w.cumsum(1)]) / w[0].sum()
+    best_split = np.max(s * s / (w * (1 - w) + 0.02), axis=1)
+    return np.sort(columns[np.argsort(-best_split)[:_MOST_FEATURES]])
 
 
 @dataclass(frozen=True)
@@ -199,36 +193,24 @@ class _Basis:
 def _shapes(shares: np.ndarray, is_category: bool) -> tuple[np.ndarray, list[int]]:
     """One column's steps and slope, from the share of rows in each bin, and the kind of each."""
     bins = np.arange(len(shares))
-    known = bins[:-1]
-    steps = np.eye(len(bins), dtype=bool)[bins if is_category else bins[-1:]]
+    known = bins[bins != MISSING]
+    steps = np.eye(len(bins), dtype=bool)[bins if is_category else [MISSING]]
     sets = np.vstack([steps, ~steps])
     if not is_category:
-        below = bins <= known[:-1, None]
-        sets = np.vstack([sets, below, ~below & (bins < bins[-1])])
+        above = bins > known[:-1, None]
+        sets = np.vstack([sets, ~above & (bins != MISSING), above])
     share = sets @ shares
     sets = sets[(share > _LEAST_SHARE) & (share < 1 - _LEAST_SHARE)]
     if is_category or len(known) < 3:
         return 1.0 * sets, [_STEP] * len(sets)
     middle = (shares[known].cumsum() - shares[known] / 2) / (shares[known].sum() or 1)
-    slope = np.append(ndtri(middle.clip(0.01, 0.99)), 0)
+    slope = np.insert(ndtri(middle.clip(0.01, 0.99)), MISSING, 0)
     return np.vstack([sets, slope]), [_STEP] * len(sets) + [_SLOPE]
 
 
 def _pair_sums(codes: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
     sums = _upper_sums(codes, np.asarray(values, np.float64), np.zeros((size, size)))
     return sums + sums.T - np.diag(sums.diagonal())
-
-
-@kernel()
-def _bins(x: np.ndarray, columns: np.ndarray, edges: np.ndarray, gaps: np.ndarray) -> np.ndarray:
-    codes = np.empty((len(x), len(columns)), np.uint16)
-    for row in range(len(x)):
-        for at in range(len(columns)):
-            value, below = x[row, columns[at]], 0
-            for edge in range(_BINS):
-                below += edges[at, edge] < value
-            codes[row, at] = below if value == value else gaps[at]
-    return codes
 
 
 # These two take one first column at a time, whose part of the square fits the fastest cache.

@@ -7,19 +7,17 @@ observational data.
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-import lightgbm
 import numpy as np
 
-from upliftdb.learners import boosting, lasso, links
-from upliftdb.learners.boosting import Binned, Trees
+from upliftdb.learners import lasso, lightgbm_models, links
+from upliftdb.learners.boosting import Boosted, Trees, boost
+from upliftdb.learners.inputs import Inputs
 from upliftdb.learners.parallel import in_threads
-from upliftdb.learners.sample import NEW, Inputs, Sample
+from upliftdb.learners.sample import NEW, Sample
 from upliftdb.learners.serialisation import storable
-from upliftdb.learners.walking import Nodes
 
 
 @dataclass(frozen=True)
@@ -38,6 +36,7 @@ class Regressor:
 
     link: links.Link
     coefficients: np.ndarray
+    # LightGBM models, as text.
     trees: list[str]
     bends: bool = False
     has_full_member: bool = False
@@ -45,15 +44,11 @@ class Regressor:
     offset: float = 0.0
     # On the log scale, a slope that few rows support could otherwise predict any amount.
     highest: float | None = None
+    boosted: list[Boosted] = field(default_factory=list)
 
     @functools.cached_property
-    def _predictors(self) -> list[Callable[[np.ndarray], Any]]:
-        if not self.has_full_member:
-            return [Nodes.read(text).predict for text in self.trees]
-        # The user's own settings may make trees of any size and kind.
-        options: dict[str, Any] = {"raw_score": True, "num_threads": boosting.THREADS}
-        boosters = [lightgbm.Booster(model_str=text) for text in self.trees]
-        return [functools.partial(booster.predict, **options) for booster in boosters]
+    def _lightgbm(self) -> list[lightgbm_models.Model]:
+        return [*map(lightgbm_models.Model, self.trees)]
 
     def predict(self, inputs: Inputs, fold: int) -> np.ndarray:
         if fold != NEW or self.has_full_member:
@@ -62,27 +57,24 @@ class Regressor:
         return np.mean([self._member(inputs, member) for member in members], axis=0)
 
     def _member(self, inputs: Inputs, member: int) -> np.ndarray:
-        raw = lasso.linear_score(inputs.terms, self.coefficients[member])
-        if self.trees:
-            x = np.column_stack([inputs.x, raw]) if self.bends else inputs.x
-            raw = raw + self._predictors[member](x)
+        raw = inputs.linear_score(self.coefficients[member])
+        inputs = inputs.extended(raw) if self.bends else inputs
+        if self.boosted:
+            raw = raw + self.boosted[member].predict(inputs)
+        elif self.trees:
+            raw = raw + self._lightgbm[member].predict(inputs.x)
         mean = links.to_mean(self.link, raw)
         return np.minimum(mean, self.highest or np.inf) * self.scale + self.offset
 
 
 @dataclass(frozen=True)
 class Fitter:
-    """Fits regressors to targets on one sample, which it bins once."""
+    """Fits regressors to targets on one sample."""
 
     sample: Sample
     seed: int
     # The user's LightGBM settings, which replace every recipe that has trees.
     given: dict[str, Any] | None = None
-
-    @functools.cached_property
-    def _binned(self) -> Binned:
-        sample = self.sample
-        return Binned.of(sample.inputs.x, sample.inputs.is_category, sample.fold, sample.n_folds)
 
     def on(self, sample: Sample) -> Fitter:
         return Fitter(sample, self.seed, self.given)
@@ -99,12 +91,12 @@ class Fitter:
         targets = target if isinstance(target, list) else [target] * self.sample.n_folds
         weight = self.sample.weight * precision
         weight = weight / weight.mean()
-        varies = len(np.unique(fold)) > 1 and np.ptp(targets[0]) > 0
+        varies = np.ptp(fold) > 0 and np.ptp(targets[0]) > 0
         if not varies:
-            level = np.zeros((self.sample.n_folds, inputs.terms.shape[1] + 1))
+            level = np.zeros((self.sample.n_folds, inputs.n_terms + 1))
             level[:, 0] = np.average(targets[0], weights=weight)
             return Regressor("identity", level, [])
-        # LightGBM's labels have seven digits, which a high level would use up.
+        # Targets are kept to seven digits, which a high level would use up.
         mean = float(targets[0].mean())
         if link == "identity" and abs(mean) > 20 * targets[0].std():
             return replace(self.fit(recipe, [t - mean for t in targets], precision), offset=mean)
@@ -115,26 +107,22 @@ class Fitter:
         scale = 1.0
         if link != "logit":
             scale = float(targets[0].std() if link == "identity" else _typical(targets[0]))
-            targets = [np.asarray(each / scale, np.float32) for each in targets]
+            scaled = {id(each): np.asarray(each / scale, np.float32) for each in targets}
+            targets = [scaled[id(each)] for each in targets]
         if recipe.linear:
-            start = lasso.fit_lasso(link, inputs.terms, targets, weight, fold, recipe.eager)
+            start = lasso.fit_lasso(link, inputs, targets, weight, fold, recipe.eager)
         else:
-            start = lasso.fit_intercepts(link, targets, weight, fold, inputs.terms.shape[1])
+            start = lasso.fit_intercepts(link, targets, weight, fold, inputs.n_terms)
         highest = float(targets[0].max()) if link == "log" else None
-        # LightGBM refuses amounts that are all 0, as a fold's are where a small arm has few buyers.
+        # Trees learn nothing from amounts that are all 0, as a fold's are where a small arm has few buyers.
         if not recipe.trees or (link == "log" and len(np.unique(fold[targets[0] > 0])) < 2):
             return Regressor(link, start, [], scale=scale, highest=highest)
 
-        starts = [lasso.linear_score(inputs.terms, row) for row in start]
         bends = recipe.bends and bool(start[:, 1:].any())
-        if bends:
-            x = np.column_stack([inputs.x, np.choose(fold, starts)])
-            data = Binned.of(x, np.append(inputs.is_category, False), fold, len(start))
-            del x
-        else:
-            data = self._binned
-        trees = boosting.boost(data, link, targets, starts, weight, fold, recipe.trees, self.seed)
-        return Regressor(link, start, trees, bends, scale=scale, highest=highest)
+        starts = [inputs.linear_score(row).astype(np.float32) for row in start]
+        seen = inputs.extended(np.choose(fold, starts)) if bends else inputs
+        boosted = boost(seen, link, targets, starts, weight, fold, recipe.trees, self.seed)
+        return Regressor(link, start, [], bends, scale=scale, highest=highest, boosted=boosted)
 
     def _fit_as_given(
         self, targets: list[np.ndarray], weight: np.ndarray, link: links.Link
@@ -144,11 +132,11 @@ class Fitter:
 
         def member(k: int) -> str:
             rows = fold != k
-            data = inputs.x[rows], inputs.is_category, link, targets[k][rows], weight[rows]
-            return boosting.boost_as_given(*data, self.given or {}, self.seed)
+            data = inputs.take(rows).x, inputs.is_category, link, targets[k][rows], weight[rows]
+            return lightgbm_models.fit_as_given(*data, self.given or {}, self.seed)
 
         trees = in_threads(member, range(len(targets)))
-        start = np.zeros((len(trees), inputs.terms.shape[1] + 1))
+        start = np.zeros((len(trees), inputs.n_terms + 1))
         return Regressor(link, start, trees, has_full_member=True)
 
 

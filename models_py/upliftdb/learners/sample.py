@@ -2,40 +2,19 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from upliftdb.learners.design import Design
+from upliftdb.learners.inputs import Inputs
 from upliftdb.learners.parallel import slices
 
 # The key of a row that no model was fitted on.
 NEW = -1
 _CELLS_A_BATCH = 400_000
-
-
-@dataclass(frozen=True)
-class Inputs:
-    """The same rows as trees see them (`x`: NaN if missing, categories as codes) and as terms."""
-
-    x: np.ndarray
-    is_category: np.ndarray
-    terms: np.ndarray
-
-    def take(self, rows: np.ndarray) -> Inputs:
-        if rows.dtype == bool and rows.all():
-            return self
-        return replace(self, x=self.x[rows], terms=self.terms[rows])
-
-    def extended(self, columns: np.ndarray) -> Inputs:
-        """With further numeric columns, which should be on a scale of about 1."""
-        columns = columns.reshape(len(self.x), -1)
-        return Inputs(
-            np.hstack([self.x, columns]),
-            np.append(self.is_category, np.zeros(columns.shape[1], bool)),
-            np.hstack([self.terms, columns], dtype=np.float32),
-        )
 
 
 @dataclass(frozen=True)
@@ -58,9 +37,9 @@ class Sample:
             else self.open_arms >> arm & 1 > 0
         )
 
-    @property
+    @functools.cached_property
     def fold(self) -> np.ndarray:
-        return self.key % self.n_folds
+        return (self.key % self.n_folds).astype(np.uint8)
 
     def take(self, rows: np.ndarray) -> Sample:
         if rows.all():
@@ -95,7 +74,7 @@ def fold_count(rows: int) -> int:
 def by_fold(sample: Sample, predict: Callable[[Inputs, int], np.ndarray]) -> np.ndarray:
     """Each row's prediction by the models that were fitted without it."""
     result = np.empty(0)
-    for rows, fold in fold_parts(sample.key, sample.n_folds, sample.inputs.x.shape[1]):
+    for rows, fold in fold_parts(sample.key, sample.n_folds, sample.inputs.width):
         part = predict(sample.inputs.take(rows), fold)
         if not len(result):
             result = np.empty((len(sample.key), *part.shape[1:]))
@@ -116,5 +95,4 @@ def batches(
 ) -> Iterator[tuple[np.ndarray, Inputs, int]]:
     """Each of `fold_parts`, with its inputs."""
     for rows, fold in fold_parts(key, n_folds, x.shape[1]):
-        values = np.asarray(x[rows], np.float64)
-        yield rows, Inputs(values, design.is_category, design.terms(values)), fold
+        yield rows, Inputs.of(x[rows], design), fold

@@ -9,13 +9,13 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-import lightgbm
 import numpy as np
 
 from upliftdb.learners.boosting import Trees
 from upliftdb.learners.design import Design
+from upliftdb.learners.inputs import Inputs
 from upliftdb.learners.regressor import Fitter, Recipe
-from upliftdb.learners.sample import Inputs, Sample, batches
+from upliftdb.learners.sample import Sample, batches
 from upliftdb.learners.textbook import Regressions
 
 # The test of an arm's screen, in int_uplift__screen_tests, allows for exactly two.
@@ -93,17 +93,16 @@ def arm_screen(screen: Screen) -> Found | None:
 def _boosted(screen: Screen, target: np.ndarray, recipe: Recipe, arms: np.ndarray) -> Found:
     fitted = screen.take(screen.is_fitted)
     design = Design.fit(fitted.x, fitted.is_category)
-    terms = design.terms(fitted.x)
-    inputs = Inputs(fitted.x, fitted.is_category, terms).extended(arms)
+    inputs = Inputs.of(fitted.x, design).extended(arms)
+    terms = inputs.table.terms
     sample = Sample(inputs, fitted.arm, fitted.fold, fitted.weight, arms.shape[1] + 1, FOLDS)
     model = Fitter(sample, screen.seed).fit(recipe, target)
     predicted = np.empty(len(screen.x))
     for rows, inputs, fold in batches(design, screen.x, screen.fold, FOLDS):
         predicted[rows] = model.predict(inputs.extended(np.zeros((len(rows), arms.shape[1]))), fold)
     importance = _importance(design, terms, model.coefficients)
-    for text in model.trees:
-        gain = lightgbm.Booster(model_str=text).feature_importance("gain")
-        importance += gain[: len(importance)] / len(target)
+    for trees in model.boosted:
+        importance += trees.gains[: len(importance)] / len(target)
     return predicted, importance
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from upliftdb.learners.lasso import linear_score
+from upliftdb.learners.inputs import linear_score
 from upliftdb.learners.serialisation import storable
 
 

@@ -1,14 +1,12 @@
-"""Predictions from small trees, several times as fast as LightGBM's own."""
+"""Predictions from many small trees."""
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
 import numpy as np
 
 from upliftdb.learners.kernels import kernel
-from upliftdb.learners.parallel import in_threads, slices
 
 LEAF = -1
 _ROWS_A_BLOCK = 1024
@@ -29,60 +27,6 @@ class Nodes(NamedTuple):
     test: np.ndarray
     child: np.ndarray
     value: np.ndarray
-
-    @classmethod
-    def read(cls, text: str) -> Nodes:
-        """From a LightGBM model's text. Its split j puts its children at 2j + 1 and 2j + 2."""
-
-        def lines(name: str) -> list[str]:
-            return re.findall(f"\n{name}=(.*)", text)
-
-        def numbers(name: str, kind: type = np.int64) -> np.ndarray:
-            return np.array(" ".join(lines(name)).split(), kind)
-
-        leaves, limit = numbers("num_leaves"), numbers("threshold", np.float64)
-        first_leaf = leaves.cumsum() - leaves
-        first_split = first_leaf - np.arange(len(leaves))
-        tree = np.repeat(np.arange(len(leaves)), leaves - 1)
-        left = 2 * (np.arange(len(tree)) - first_split[tree]) + 1
-        shape, leaf_values = (len(leaves), 2 * leaves.max() - 1), numbers("leaf_value", np.float64)
-        test, child, value = (
-            np.full(shape, LEAF, np.int32),
-            np.zeros(shape, np.uint8),
-            np.zeros(shape),
-        )
-        value[:, 0], place = leaf_values[first_leaf], np.zeros(len(tree), np.int64)
-        for side, at in (("left", left), ("right", left + 1)):
-            # A child is the number of a split, or else the complement of a leaf's.
-            is_leaf = (to := numbers(f"{side}_child")) < 0
-            place[(first_split[tree] + to)[~is_leaf]] = at[~is_leaf]
-            value[tree[is_leaf], at[is_leaf]] = leaf_values[(first_leaf[tree] + ~to)[is_leaf]]
-        test[tree, place], child[tree, place] = np.arange(len(tree)), left
-
-        # A split's bits say: it is on a category (1); gaps go left (2); training had gaps (8).
-        bits = numbers("decision_type")
-        is_category, passes_gaps = bits & 1 > 0, np.where(bits & 8, bits & 2 > 0, limit >= 0)
-        sets = [
-            words
-            for ends, line in zip(lines("cat_boundaries"), lines("cat_threshold"), strict=True)
-            for words in np.split(np.array(line.split(), "<u4"), [*map(int, ends.split())][1:-1])
-        ]
-        failing = np.ones((len(tree), 32 * max(map(len, sets), default=0) + 2), np.uint8)
-        for split, words in zip(np.flatnonzero(is_category), sets, strict=True):
-            failing[split, : 32 * len(words)] ^= np.unpackbits(
-                words.view(np.uint8), bitorder="little"
-            )
-        limit[is_category] = np.nan
-        return cls(numbers("split_feature"), limit, failing, passes_gaps, test, child, value)
-
-    def predict(self, x: np.ndarray) -> np.ndarray:
-        sums, no_shares = np.empty(len(x)), np.zeros((0, 0), np.float32)
-
-        def fill(rows: slice) -> None:
-            sums[rows] = walk(np.ascontiguousarray(x[rows].T, np.float64), *self, no_shares)
-
-        in_threads(fill, slices(len(x), ROWS_A_TASK))
-        return sums
 
 
 @kernel()

@@ -12,7 +12,7 @@ import pyarrow as pa
 from scipy.special import softmax
 
 from upliftdb.learners.design import Design
-from upliftdb.learners.lasso import linear_score
+from upliftdb.learners.inputs import linear_score
 from upliftdb.learners.matching import match
 from upliftdb.learners.nuisance import Propensity
 from upliftdb.learners.sample import NEW, batches

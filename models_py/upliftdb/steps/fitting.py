@@ -137,7 +137,7 @@ def _importance(
     features, champion = np.unique(feature_ids), fitted.learners[0]
     count = min(len(sample.key), 2000, max(200, _ROWS_PERMUTED // len(features)))
     # The rows are in random order, so a neighbour's value is a random one.
-    x = np.tile(sample.inputs.x[:count], (len(features) + 1, 1, 1))
+    x = np.tile(sample.inputs.take(slice(count)).x, (len(features) + 1, 1, 1))
     for copy, feature in zip(x[1:], features, strict=True):
         copy[:, feature_ids == feature] = np.roll(x[0][:, feature_ids == feature], 1, axis=0)
     key = np.tile(sample.key[:count], len(x))

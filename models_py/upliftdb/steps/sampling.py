@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from upliftdb.learners.design import Design
-from upliftdb.learners.sample import Inputs, Sample, fitting_weights, fold_count
+from upliftdb.learners.inputs import Inputs
+from upliftdb.learners.sample import Sample, fitting_weights, fold_count
 from upliftdb.steps.relations import Relation, numbers
 
 
@@ -75,7 +76,7 @@ class Rows:
 
     def training(self, design: Design, is_randomized: bool) -> Sample:
         rows = slice(self.n_training)
-        inputs = Inputs(self.x[rows], self.is_category, design.terms(self.x[rows]))
+        inputs = Inputs.of(self.x[rows], design)
         weight = fitting_weights(
             self.weight * self.learning_weight / self.probability, self.arm, is_randomized
         )

@@ -1,1 +1,1 @@
-"""Uplift trees and forests, grown on histograms."""
+"""Trees grown on histograms: for uplift forests, and for boosting."""

@@ -25,21 +25,33 @@ class Bins:
     is_category: np.ndarray
 
     @classmethod
-    def fit(cls, x: np.ndarray, is_category: np.ndarray) -> Bins:
+    def fit(cls, x: np.ndarray, is_category: np.ndarray, most: int = BINS) -> Bins:
+        """`most` counts the bin of gaps too."""
         edges = np.full((x.shape[1], BINS - 1), np.inf)
+        shares = np.arange(1, most - 1) / (most - 1)
+        if most == BINS:
+            # Values lie furthest apart in the tails, so bins hold fewer rows there.
+            shares = (shares + 1 - np.cos(np.pi * shares)) / 3
         for column, values in enumerate(x[:: max(1, len(x) // _ROWS_EXAMINED)].T):
             distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
             if is_category[column]:
-                found = np.sort(distinct[np.argsort(-counts, kind="stable")[: BINS - 1]])
-            elif len(distinct) < BINS:
+                found = np.sort(distinct[np.argsort(-counts, kind="stable")[: most - 1]])
+            elif len(distinct) < most:
                 found = distinct[:-1]
             else:
                 # A value that fills many bins, such as zero, leaves them to the others.
-                reached = np.cumsum(np.minimum(counts, counts.sum() / BINS))
-                shares = np.arange(1, BINS - 1) / (BINS - 1)
+                reached = np.cumsum(np.minimum(counts, counts.sum() / most))
                 found = np.unique(distinct[np.searchsorted(reached, shares * reached[-1])])
             edges[column, : len(found)] = found
         return cls(edges, is_category)
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """How many bins each column uses."""
+        return np.isfinite(self.edges).sum(axis=1) + 2 - self.is_category
+
+    def take(self, columns: np.ndarray) -> Bins:
+        return Bins(self.edges[columns], self.is_category[columns])
 
     def apply(self, x: np.ndarray, n_jobs: int | None = None) -> np.ndarray:
         binned = np.empty(x.shape, np.uint8)

@@ -8,7 +8,6 @@ import numpy as np
 
 from upliftdb.learners.forest.binning import Bins
 from upliftdb.learners.forest.growing import (
-    Data,
     Limits,
     Tree,
     descend,
@@ -17,7 +16,8 @@ from upliftdb.learners.forest.growing import (
     grow,
     rows_drawn,
 )
-from upliftdb.learners.forest.splitting import CRITERIA
+from upliftdb.learners.forest.histograms import Data, in_units, packed
+from upliftdb.learners.forest.splitting import CRITERIA, PRIOR_ROWS, Rule
 from upliftdb.learners.kernels import kernel
 from upliftdb.learners.parallel import in_threads, slices
 from upliftdb.learners.serialisation import storable
@@ -47,10 +47,11 @@ class Shape:
             features = round({"sqrt": np.sqrt, "log2": np.log2}[features](width))
         elif isinstance(features, float):
             features = round(features * width)
+        least_rows = int(self.min_samples_leaf or np.clip(rows // 300, 5, 100))
         return Limits(
-            CRITERIA.index(self.criterion),
+            Rule(CRITERIA.index(self.criterion), least_rows, PRIOR_ROWS, 1.0),
             min(self.max_depth or MAX_DEPTH, MAX_DEPTH),
-            int(self.min_samples_leaf or np.clip(rows // 300, 5, 100)),
+            0,
             int(np.clip(features, 1, width)),
             float(self.min_gain),
         )
@@ -86,11 +87,17 @@ class Forest:
     ) -> Forest:
         """Leaves hold the difference between arms in the weighted mean of `outcome`."""
         limits = shape.limits(*binned.shape)
-        unit = float(outcome.std() or 1) if shape.criterion in ("causal", "euclidean") else 1.0
-        weight = np.asarray(weight / weight.mean(), np.float32)
-        weighted = np.asarray(outcome / unit, np.float32) * weight
-        data = Data(binned, bins.is_category, arm.astype(np.uint8), weight, weighted, n_arms)
-        most_nodes = min(2 ** (limits.depth + 1), 2 * len(binned) // limits.least_rows + 1)
+        level, unit = 0.0, 1.0
+        if shape.criterion in ("causal", "euclidean"):
+            level, unit = float(outcome.mean()), float(outcome.std() or 1)
+        exact = np.empty((2, len(weight)), np.float32)
+        exact[0] = weight / weight.mean()
+        exact[1] = (outcome - level) / unit * exact[0]
+        sums = *in_units(exact[0]), *in_units(exact[1])
+        words = packed(binned, np.arange(len(binned), dtype=np.uint32))
+        data = Data(words, bins.is_category, arm.astype(np.uint8), n_arms, *sums)
+        every_feature = np.ones(binned.shape[1], bool)
+        most_nodes = min(2 ** (limits.depth + 1), 2 * len(binned) // limits.rule.least_rows + 1)
         seed *= 100_003
         splitting = (
             min(_SPLITTING, _ROWS_A_LEAF * 2**limits.depth / len(key)) if shape.honest else 1.0
@@ -104,10 +111,10 @@ class Forest:
                 np.zeros((most_nodes, n_arms - 1)),
             )
             rows = rows_drawn(key, seed + number, 0.0, splitting)
-            nodes = grow(data, rows, limits, seed + number, tree)
+            nodes = len(grow(data, rows, every_feature, limits, seed + number, tree)[0])
             if shape.honest:
                 rows = rows_drawn(key, seed + number, _SPLITTING, _IN_BAG)
-            estimate(data, rows, tree, nodes, limits.depth)
+            estimate(data, binned, exact, rows, tree, nodes, limits.depth)
             return Tree(*(part[:nodes].copy() for part in tree))
 
         trees = in_threads(one_tree, range(shape.n_estimators), n_jobs)

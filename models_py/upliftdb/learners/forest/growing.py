@@ -1,4 +1,4 @@
-"""Grow one tree, depth first. A child's histogram is its parent's less its smaller sibling's."""
+"""Grow one tree. A child's histogram is its parent's less its smaller sibling's."""
 
 from __future__ import annotations
 
@@ -7,25 +7,29 @@ from typing import NamedTuple
 import numpy as np
 
 from upliftdb.learners.forest.binning import BINS
-from upliftdb.learners.forest.splitting import COUNT, PRIOR_ROWS, TOTAL, WEIGHT, best_split
+from upliftdb.learners.forest.histograms import (
+    CELL,
+    COUNT,
+    FEATURES_A_WORD,
+    TOTAL,
+    WEIGHT,
+    Data,
+    bin_in,
+    fill,
+)
+from upliftdb.learners.forest.splitting import PRIOR_ROWS, Rule, best_splits
 from upliftdb.learners.kernels import kernel
 
 EVERY_BIN = np.uint64(2**64 - 1)
-
-
-class Data(NamedTuple):
-    binned: np.ndarray
-    is_category: np.ndarray
-    arm: np.ndarray
-    weight: np.ndarray
-    weighted_outcome: np.ndarray
-    n_arms: int
+START, END, DEPTH = 0, 1, 2
 
 
 class Limits(NamedTuple):
-    criterion: int
+    rule: Rule
     depth: int
-    least_rows: int
+    # With a limit on leaves, the best split is made first. With 0, every split is made.
+    leaves: int
+    # How many features each node draws.
     features: int
     least_gain: float
 
@@ -59,26 +63,25 @@ def rows_drawn(key: np.ndarray, seed: int, low: float, high: float) -> np.ndarra
 
 
 @kernel()
-def _fill(histogram: np.ndarray, data: Data, rows: np.ndarray) -> None:
-    cells = histogram.reshape(-1)
-    cells[:] = 0
-    binned, per_bin = data.binned, np.uint64(3 * data.n_arms)
-    for row in rows:
-        weight, total = data.weight[row], data.weighted_outcome[row]
-        first = np.uint64(3 * data.arm[row])
-        for feature in range(np.uint64(binned.shape[1])):
-            cell = first + per_bin * (np.uint64(BINS) * np.uint64(feature) + binned[row, feature])
-            cells[cell] += 1
-            cells[cell + np.uint64(WEIGHT)] += weight
-            cells[cell + np.uint64(TOTAL)] += total
+def some_of(is_open: np.ndarray, wanted: int, number: int, seed: int) -> np.ndarray:
+    """Whether each open choice is among the `wanted` of one numbered draw."""
+    is_drawn, left = is_open.copy(), is_open.sum()
+    for at in range(len(is_open)):
+        if is_open[at]:
+            is_drawn[at] = draw(number * len(is_open) + at, seed + 2**40) * left < wanted
+            wanted, left = wanted - is_drawn[at], left - 1
+    return is_drawn
 
 
 @kernel()
-def _partition(column: np.ndarray, bins: np.uint64, rows: np.ndarray, spare: np.ndarray) -> int:
+def _partition(
+    data: Data, feature: int, bins: np.uint64, rows: np.ndarray, spare: np.ndarray
+) -> int:
     """Move the rows that go left to the front, keeping their order, and count them."""
+    words, byte = data.words[feature // FEATURES_A_WORD], feature % FEATURES_A_WORD
     left = right = np.uint64(0)
     for row in rows:
-        goes_left = (bins >> np.uint64(column[row])) & np.uint64(1)
+        goes_left = (bins >> np.uint64(bin_in(words[row], byte))) & np.uint64(1)
         rows[left] = spare[right] = row
         left += goes_left
         right += np.uint64(1) - goes_left
@@ -88,62 +91,59 @@ def _partition(column: np.ndarray, bins: np.uint64, rows: np.ndarray, spare: np.
 
 
 @kernel()
-def _choose(
-    histogram: np.ndarray, data: Data, limits: Limits, seed: int, node: int
-) -> tuple[int, np.uint64]:
-    totals = np.zeros((data.n_arms, 3))
-    for at in range(BINS):
-        for arm in range(data.n_arms):
-            for stat in range(3):
-                totals[arm, stat] += histogram[0, at, arm, stat]
-    best, best_feature, best_bins = limits.least_gain, -1, EVERY_BIN
-    wanted, width = limits.features, len(histogram)
-    for feature in range(width):
-        if draw(node * width + feature, seed + 2**40) * (width - feature) < wanted:
-            wanted -= 1
-            gain, bins = best_split(
-                histogram[feature],
-                data.is_category[feature],
-                totals,
-                limits.criterion,
-                limits.least_rows,
-            )
-            if gain > best:
-                best, best_feature, best_bins = gain, feature, bins
-    return best_feature, best_bins
+def grow(
+    data: Data, rows: np.ndarray, is_wanted: np.ndarray, limits: Limits, seed: int, tree: Tree
+) -> tuple[np.ndarray, np.ndarray]:
+    """Choose the splits of `tree` among the wanted features, on `rows`, which it reorders.
+
+    Gives, by node: where its rows start and end, and its depth; and the gain of its split.
+    """
+    slots = limits.leaves or limits.depth + 1
+    histograms = np.empty((slots, data.n_arms, len(is_wanted), BINS, CELL), np.int32)
+    spans, gains = np.zeros((len(tree.left), 3), np.int64), np.zeros(len(tree.left))
+    spare = np.empty(len(rows) + 1, np.uint32)
+    fill(histograms[0], data, rows, is_wanted)
+    spans[0, END], nodes = len(rows), 1
+    # New nodes, and those whose split is chosen, each with the slot of its histogram.
+    new, free = [(0, 0)], list(range(1, slots))
+    waiting = [(0.0, 0, 0, 0, EVERY_BIN)][:0]
+    while True:
+        for node, slot in new:
+            tree.feature[node], tree.left_bins[node], tree.left[node] = 0, EVERY_BIN, node
+            if _may_split(spans[node], nodes, limits):
+                is_tried = some_of(is_wanted, limits.features, node, seed)
+                found, sets = best_splits(histograms[slot], data, is_tried, limits.rule)
+                best = int(found.argmax())
+                if found[best] > limits.least_gain:
+                    waiting.append((found[best], node, slot, best, sets[best]))
+                    continue
+            free.append(slot)
+        if not waiting or nodes + 1 == 2 * limits.leaves:
+            break
+        chosen = len(waiting) - 1
+        for other in range(chosen if limits.leaves else 0):
+            chosen = other if waiting[other][0] > waiting[chosen][0] else chosen
+        gain, node, slot, feature, bins = waiting.pop(chosen)
+        tree.feature[node], tree.left_bins[node], tree.left[node] = feature, bins, nodes
+        start, end, depth = spans[node, START], spans[node, END], spans[node, DEPTH]
+        middle = start + _partition(data, feature, bins, rows[start:end], spare)
+        for child, first, last in ((nodes, start, middle), (nodes + 1, middle, end)):
+            spans[child, START], spans[child, END], spans[child, DEPTH] = first, last, depth + 1
+        small, large = (nodes + 1, nodes) if middle - start > end - middle else (nodes, nodes + 1)
+        gains[node], nodes, other = gain, nodes + 2, free.pop()
+        if _may_split(spans[large], nodes, limits):
+            fill(histograms[other], data, rows[spans[small, START] : spans[small, END]], is_wanted)
+            whole, part = histograms[slot].reshape(-1), histograms[other].reshape(-1)
+            for cell in range(len(whole)):
+                whole[cell] -= part[cell]
+        new = [(large, slot), (small, other)]
+    return spans[:nodes], gains[:nodes]
 
 
 @kernel()
-def grow(data: Data, rows: np.ndarray, limits: Limits, seed: int, tree: Tree) -> int:
-    """Choose the splits of `tree` on `rows`, which it reorders, and return its node count."""
-    histograms = np.empty((limits.depth + 1, data.binned.shape[1], BINS, data.n_arms, 3))
-    spare = np.empty(len(rows) + 1, np.uint32)
-    _fill(histograms[0], data, rows)
-    # A waiting node's histogram is at its own position in this stack.
-    waiting, nodes = [(0, 0, 0, len(rows))], 1
-    while waiting:
-        node, depth, start, end = waiting.pop()
-        slot = len(waiting)
-        tree.feature[node], tree.left_bins[node], tree.left[node] = 0, EVERY_BIN, node
-        if depth == limits.depth or end - start < 2 * limits.least_rows:
-            continue
-        feature, bins = _choose(histograms[slot], data, limits, seed, node)
-        if feature < 0:
-            continue
-        tree.feature[node], tree.left_bins[node], tree.left[node] = feature, bins, nodes
-        middle = start + _partition(data.binned[:, feature], bins, rows[start:end], spare)
-        small, large = (nodes, depth + 1, start, middle), (nodes + 1, depth + 1, middle, end)
-        if middle - start > end - middle:
-            small, large = large, small
-        if depth + 1 < limits.depth:
-            _fill(histograms[slot + 1], data, rows[small[2] : small[3]])
-            parent, child = histograms[slot].reshape(-1), histograms[slot + 1].reshape(-1)
-            for cell in range(len(parent)):
-                parent[cell] -= child[cell]
-        waiting.append(large)
-        waiting.append(small)
-        nodes += 2
-    return nodes
+def _may_split(span: np.ndarray, nodes: int, limits: Limits) -> bool:
+    is_large = span[END] - span[START] >= 2 * limits.rule.least_rows
+    return is_large and span[DEPTH] < limits.depth and nodes + 1 != 2 * limits.leaves
 
 
 @kernel()
@@ -159,16 +159,27 @@ def descend(binned: np.ndarray, rows: np.ndarray, tree: Tree, depth: int, out: n
 
 
 @kernel(error_model="numpy")
-def estimate(data: Data, rows: np.ndarray, tree: Tree, nodes: int, depth: int) -> None:
-    """Set each node's uplift from `rows`, shrunk toward its parent's."""
+def estimate(
+    data: Data,
+    binned: np.ndarray,
+    exact: np.ndarray,
+    rows: np.ndarray,
+    tree: Tree,
+    nodes: int,
+    depth: int,
+) -> None:
+    """Set each node's uplift from `rows`, shrunk toward its parent's.
+
+    `exact` has every row's weight, then every row's weighted outcome.
+    """
     sums, leaves = np.zeros((nodes, data.n_arms, 3)), np.empty(1024, np.uint32)
     for start in range(0, len(rows), len(leaves)):
         block = rows[start : start + len(leaves)]
-        descend(data.binned, block, tree, depth, leaves)
+        descend(binned, block, tree, depth, leaves)
         for at, row in enumerate(block):
             sums[leaves[at], data.arm[row], COUNT] += 1
-            sums[leaves[at], data.arm[row], WEIGHT] += data.weight[row]
-            sums[leaves[at], data.arm[row], TOTAL] += data.weighted_outcome[row]
+            sums[leaves[at], data.arm[row], WEIGHT] += exact[0, row]
+            sums[leaves[at], data.arm[row], TOTAL] += exact[1, row]
     parent = np.zeros(nodes, np.int64)
     for node in range(nodes - 1, -1, -1):
         left = np.int64(tree.left[node])

@@ -1,21 +1,148 @@
-"""The best split of a node, from its histogram of (count, weight, weighted outcome) by arm."""
+"""The best split of a node, from its histogram.
+
+With one arm, a split parts high outcomes from low ones. With several, it parts high uplift from low.
+"""
 
 from __future__ import annotations
+
+from typing import NamedTuple
 
 import numpy as np
 
 from upliftdb.learners.forest.binning import BINS, MISSING
+from upliftdb.learners.forest.histograms import COUNT, TOTAL, WEIGHT, Data
 from upliftdb.learners.kernels import kernel
 
 CRITERIA = ("causal", "euclidean", "kl", "chi_squared")
 CAUSAL, EUCLIDEAN, KL = 0, 1, 2
-COUNT, WEIGHT, TOTAL = 0, 1, 2
-# A child's mean is shrunk as if it also held this many rows at its parent's mean.
 PRIOR_ROWS = 10.0
 LEAST_ROWS_AN_ARM = 2
+# What is worked out for every cut of a feature at once, in loops that compile to vector code.
+_GAIN, _ROWS_LEFT, _CONTROL_LEFT, _CONTROL_RIGHT, _VARIANCE = range(5)
 
 
-@kernel(inline="always")
+class Rule(NamedTuple):
+    criterion: int
+    least_rows: int
+    # A child's mean is shrunk as if it also held this weight at its parent's mean.
+    prior: float
+    # The variance of the outcome of a row of weight 1.
+    noise: float
+
+
+@kernel(error_model="numpy")
+def best_splits(
+    histogram: np.ndarray, data: Data, is_tried: np.ndarray, rule: Rule
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each feature of the histogram that is tried, the best gain and the bins that go left."""
+    gains, left_bins = np.full(len(is_tried), -np.inf), np.zeros(len(is_tried), np.uint64)
+    is_category, filled = data.is_category, is_tried.argmax()
+    units, node = (1.0, data.weight_unit, data.total_unit), np.zeros((data.n_arms, 3))
+    for arm in range(data.n_arms):
+        for stat in range(3):
+            for at in range(BINS):
+                node[arm, stat] += histogram[arm, filled, at, stat] * units[stat]
+    rows = node[:, COUNT].sum()
+    order, left, work = (
+        np.empty(BINS, np.uint8),
+        np.empty((data.n_arms, 3, BINS)),
+        np.empty((5, BINS)),
+    )
+    for feature in range(len(is_tried)):
+        if not is_tried[feature]:
+            continue
+        has_gaps = False
+        for arm in range(data.n_arms):
+            has_gaps |= histogram[arm, feature, MISSING, COUNT] > 0
+        # Levels are tried in the order of each treated arm's uplift. Gaps are tried on either side.
+        for attempt in range(max(data.n_arms - 1, 1) if is_category[feature] else 1 + has_gaps):
+            if is_category[feature]:
+                treated = min(attempt + 1, data.n_arms - 1)
+                count = _level_order(histogram[:, feature], node, units, treated, order)
+            else:
+                count = BINS - 1 + attempt
+                for at in range(count):
+                    order[at] = at + 1 - attempt
+            for arm in range(data.n_arms):
+                counted = weight = total = 0
+                for at in range(count):
+                    counted += histogram[arm, feature, order[at], COUNT]
+                    weight += histogram[arm, feature, order[at], WEIGHT]
+                    total += histogram[arm, feature, order[at], TOTAL]
+                    left[arm, COUNT, at] = counted
+                    left[arm, WEIGHT, at] = weight * data.weight_unit
+                    left[arm, TOTAL, at] = total * data.total_unit
+            gain, last, rows_left = _best_cut(left, count, node, rows, rule, work)
+            if is_category[feature] and rule.criterion == CAUSAL:
+                # The best set of pure-noise levels gains about 2 / pi for each level.
+                gain -= rule.noise * 2 / np.pi * max(count - 5, 0)
+            if gain > gains[feature]:
+                # A gap or a new level that turns up later follows the majority.
+                bins = np.uint64(not has_gaps and 2 * rows_left > rows)
+                for at in range(last + 1):
+                    bins |= np.uint64(1) << np.uint64(order[at])
+                gains[feature], left_bins[feature] = gain, bins
+    return gains, left_bins
+
+
+@kernel(error_model="numpy")
+def _best_cut(
+    left: np.ndarray, count: int, node: np.ndarray, rows: float, rule: Rule, work: np.ndarray
+) -> tuple[float, int, float]:
+    """`left` has the sums up to each cut. Gives the best gain, its cut, and the rows that go left.
+
+    For `causal`, the gain is the squared z of the difference in uplift, on outcomes of variance 1.
+    """
+    work[:] = 0
+    for arm in range(len(node)):
+        in_arm = node[arm, COUNT]
+        for at in range(count):
+            own = left[arm, COUNT, at]
+            work[_ROWS_LEFT, at] += own
+            work[_GAIN, at] -= np.inf if min(own, in_arm - own) < LEAST_ROWS_AN_ARM else 0.0
+    for arm in range(len(node)):
+        whole = node[arm, WEIGHT], node[arm, TOTAL], rule.prior
+        if arm == 0 and len(node) > 1:
+            for at in range(count):
+                sides = _sides(left[arm, WEIGHT, at], left[arm, TOTAL, at], *whole)
+                work[_CONTROL_LEFT, at], work[_CONTROL_RIGHT, at], work[_VARIANCE, at] = sides
+        elif rule.criterion == CAUSAL:
+            for at in range(count):
+                low, high, variance = _sides(left[arm, WEIGHT, at], left[arm, TOTAL, at], *whole)
+                difference = low - work[_CONTROL_LEFT, at] - high + work[_CONTROL_RIGHT, at]
+                work[_GAIN, at] += difference**2 / (variance + work[_VARIANCE, at])
+        else:
+            control = node[0, TOTAL] / node[0, WEIGHT]
+            before = _divergence(rule.criterion, node[arm, TOTAL] / node[arm, WEIGHT], control)
+            for at in range(count):
+                low, high, _ = _sides(left[arm, WEIGHT, at], left[arm, TOTAL, at], *whole)
+                share = work[_ROWS_LEFT, at] / rows
+                after = share * _divergence(rule.criterion, low, work[_CONTROL_LEFT, at])
+                after += (1 - share) * _divergence(rule.criterion, high, work[_CONTROL_RIGHT, at])
+                work[_GAIN, at] += after - before
+    best, last = -np.inf, 0
+    for at in range(count):
+        smaller = min(work[_ROWS_LEFT, at], rows - work[_ROWS_LEFT, at])
+        if work[_GAIN, at] > best and smaller >= rule.least_rows:
+            best, last = work[_GAIN, at], at
+    return best, last, work[_ROWS_LEFT, last]
+
+
+@kernel(error_model="numpy")
+def _sides(
+    weight_left: float, total_left: float, weight: float, total: float, prior: float
+) -> tuple[float, float, float]:
+    """One arm's shrunken mean on each side of a cut, and the variance of their difference."""
+    left, right, added = weight_left + prior, weight - weight_left + prior, prior * (total / weight)
+    by_both = 1 / (left * right)
+    return (
+        (total_left + added) * right * by_both,
+        (total - total_left + added) * left * by_both,
+        (left + right) * by_both,
+    )
+
+
+@kernel(error_model="numpy")
 def _divergence(criterion: int, p: float, q: float) -> float:
     if criterion == EUCLIDEAN:
         return 2 * (p - q) ** 2
@@ -25,68 +152,28 @@ def _divergence(criterion: int, p: float, q: float) -> float:
     return (p - q) ** 2 / (q * (1 - q))
 
 
-@kernel(inline="always", error_model="numpy")
-def _gain(criterion: int, left: np.ndarray, node: np.ndarray, share: float) -> float:
-    """For `causal`, the squared z of the difference in uplift, on outcomes of variance 1."""
-    gain = control_left = control_right = control = control_variance = 0.0
-    for arm in range(len(node)):
-        if min(left[arm, COUNT], node[arm, COUNT] - left[arm, COUNT]) < LEAST_ROWS_AN_ARM:
-            return -np.inf
-        mean = node[arm, TOTAL] / node[arm, WEIGHT]
-        weight_left = left[arm, WEIGHT] + PRIOR_ROWS
-        weight_right = node[arm, WEIGHT] - left[arm, WEIGHT] + PRIOR_ROWS
-        mean_left = (left[arm, TOTAL] + PRIOR_ROWS * mean) / weight_left
-        mean_right = (node[arm, TOTAL] - left[arm, TOTAL] + PRIOR_ROWS * mean) / weight_right
-        variance = 1 / weight_left + 1 / weight_right
-        if arm == 0:
-            control_left, control_right, control = mean_left, mean_right, mean
-            control_variance = variance
-        elif criterion == CAUSAL:
-            difference = mean_left - control_left - mean_right + control_right
-            gain += difference**2 / (variance + control_variance)
-        else:
-            gain += share * _divergence(criterion, mean_left, control_left)
-            gain += (1 - share) * _divergence(criterion, mean_right, control_right)
-            gain -= _divergence(criterion, mean, control)
-    return gain
-
-
 @kernel(error_model="numpy")
-def _scan(
-    histogram: np.ndarray, order: np.ndarray, node: np.ndarray, criterion: int, least_rows: int
-) -> tuple[float, np.uint64]:
-    """Move bins to the left in `order`, and return the best gain and its set of bins."""
-    left = np.zeros(node.shape)
-    rows, rows_left = node[:, COUNT].sum(), 0.0
-    best, best_bins, bins = -np.inf, np.uint64(0), np.uint64(0)
-    for at in order:
-        bins |= np.uint64(1) << np.uint64(at)
-        before = rows_left
-        for arm in range(len(node)):
-            rows_left += histogram[at, arm, COUNT]
-            for stat in range(3):
-                left[arm, stat] += histogram[at, arm, stat]
-        if rows - rows_left < least_rows:
-            break
-        if rows_left > before and rows_left >= least_rows:
-            gain = _gain(criterion, left, node, rows_left / rows)
-            if gain > best:
-                best, best_bins = gain, bins
-    return best, best_bins
-
-
-@kernel(error_model="numpy")
-def _level_order(histogram: np.ndarray, node: np.ndarray, arm: int, order: np.ndarray) -> int:
+def _level_order(
+    histogram: np.ndarray,
+    node: np.ndarray,
+    units: tuple[float, float, float],
+    treated: int,
+    order: np.ndarray,
+) -> int:
     """Sort the levels that occur by their shrunken uplift, and return how many there are."""
     uplifts, used = np.empty(BINS), 0
     for at in range(BINS):
-        if histogram[at, :, COUNT].sum() == 0:
+        rows, uplift = 0, 0.0
+        for arm in range(len(node)):
+            rows += histogram[arm, at, COUNT]
+        if not rows:
             continue
-        uplift = 0.0
-        for side, sign in ((arm, 1.0), (np.int64(0), -1.0)):
-            mean = node[side, TOTAL] / node[side, WEIGHT]
-            excess = histogram[at, side, TOTAL] - mean * histogram[at, side, WEIGHT]
-            uplift += sign * excess / (histogram[at, side, WEIGHT] + PRIOR_ROWS)
+        for arm in range(len(node)):
+            if sign := (1 if arm == treated else -1 if arm == 0 else 0):
+                weight = histogram[arm, at, WEIGHT] * units[WEIGHT]
+                mean = node[arm, TOTAL] / node[arm, WEIGHT]
+                excess = histogram[arm, at, TOTAL] * units[TOTAL] - mean * weight
+                uplift += sign * excess / (weight + PRIOR_ROWS)
         place = used
         while place > 0 and uplifts[place - 1] > uplift:
             uplifts[place], order[place] = uplifts[place - 1], order[place - 1]
@@ -94,37 +181,3 @@ def _level_order(histogram: np.ndarray, node: np.ndarray, arm: int, order: np.nd
         uplifts[place], order[place] = uplift, at
         used += 1
     return used
-
-
-@kernel(error_model="numpy")
-def best_split(
-    histogram: np.ndarray, is_category: bool, node: np.ndarray, criterion: int, least_rows: int
-) -> tuple[float, np.uint64]:
-    """The best gain on one feature, and the bins that go left."""
-    order = np.arange(BINS)
-    has_gaps = histogram[MISSING, :, COUNT].sum() > 0
-    if is_category:
-        best, bins, levels = -np.inf, np.uint64(0), 0
-        for arm in range(1, len(node)):
-            levels = _level_order(histogram, node, arm, order)
-            gain, found = _scan(histogram, order[:levels], node, criterion, least_rows)
-            if gain > best:
-                best, bins = gain, found
-        if criterion == CAUSAL:
-            # The best set of pure-noise levels gains about 2 / pi for each level.
-            best -= 2 / np.pi * max(levels - 5, 0)
-    else:
-        best, bins = _scan(histogram, order[1:], node, criterion, least_rows)
-        if has_gaps:
-            gain, found = _scan(histogram, order, node, criterion, least_rows)
-            if gain > best:
-                best, bins = gain, found
-    if not has_gaps:
-        # A gap or a new level that turns up later follows the majority.
-        rows_left = 0.0
-        for at in range(BINS):
-            if (bins >> np.uint64(at)) & np.uint64(1):
-                rows_left += histogram[at, :, COUNT].sum()
-        if 2 * rows_left > node[:, COUNT].sum():
-            bins |= np.uint64(1)
-    return best, bins
