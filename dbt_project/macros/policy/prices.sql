@@ -21,7 +21,7 @@
             {{ paid }}.inverse_probability,
             terms.contact_cost + terms.incentive * coalesce({{ paid }}.dr_treated, {{ paid }}.mu_treated) as measured_cost
         from {{ listings }} as main
-        inner join {{ ref('uplift', 'int_uplift__terms') }} as terms
+        left join {{ ref('uplift', 'int_uplift__terms') }} as terms
             on main.outcome_id = terms.outcome_id and main.arm_id = terms.arm_id
         {%- if is_joined %}
         inner join {{ listings }} as paid

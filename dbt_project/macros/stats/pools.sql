@@ -10,7 +10,11 @@
 {%- endmacro %}
 
 
-{#- Which of 2,000 pools a block falls in. More pools give a steadier error, where few sums are kept for each. -#}
+{#- More pools give a steadier error, where few sums are kept for each. -#}
+{% macro fine_pools() %}{{ return(2000) }}{% endmacro %}
+
+
+{#- Which of those a block falls in. -#}
 {% macro fine_pool(id) -%}
-    {{ id }} % 2000
+    {{ id }} % {{ uplift.fine_pools() }}
 {%- endmacro %}

@@ -27,9 +27,9 @@ flagged as (
         end as is_in
     from {{ ref('uplift', 'int_uplift__options') }} as options
     left join {{ ref('uplift', 'int_uplift__choices') }} using (decision_id)
+    left join {{ ref('uplift', 'int_uplift__rule_members') }} using (row_id)
     inner join {{ ref('uplift', 'int_uplift__policy_mixes') }} using (is_test, arm_id)
     left join {{ ref('uplift', 'int_uplift__baseline_picks') }} using (baseline_id, decision_id)
-    left join {{ ref('uplift', 'int_uplift__rule_members') }} using (row_id)
 )
 
 select

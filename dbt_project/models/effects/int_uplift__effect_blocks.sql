@@ -2,8 +2,10 @@
 -- plus each arm's weighted mean residual.
 {% set study = uplift.study() %}
 {% set is_observational = study.design == 'observational' %}
-{# Blocks that are already pools are pooled further, so that their sums stay in memory. #}
+{# So that their sums stay in memory, blocks are pooled where they or the comparisons are very many. #}
 {% set is_exact = uplift.fetch(ref('uplift', 'int_uplift__ranked_groups'), 'block_id', 'limit 1') %}
+{% set comparisons = study.outcomes | length * [uplift.arm_ids() | length, 1] | max %}
+{% set pools = [4 * uplift.max_blocks() // comparisons if is_exact else 0, uplift.fine_pools()] | max %}
 {% set estimators = [] %}
 {% for estimand in ['ate', 'att', 'atc'] if estimand == 'ate' or is_observational or study.probabilities_vary %}
     {% for method in ['regression', 'ipw', 'aipw'] + ['stratified'] * is_observational %}
@@ -26,7 +28,7 @@ terms as (
         arm_id,
         estimand,
         method,
-        {{ 'block_id' if is_exact else uplift.fine_pool('block_id') }} as block_id,
+        block_id % {{ pools }} as block_id,
         -- Only shares that were counted within the strata make the error that of a stratified estimate.
         {{ '0' if study.treatment.assignment_probability else 'stratum_id' }} as stratum_id,
         is_treated,

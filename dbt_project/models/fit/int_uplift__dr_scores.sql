@@ -1,5 +1,5 @@
 -- Units of the other arms are here too: leaving them out would change the population wherever
--- probabilities vary.
+-- probabilities vary. Lookups are left joins, after which DuckDB still knows how many rows there are.
 {{ config(materialized='view') }}
 {% set study = uplift.study() %}
 {% set is_observational = study.design == 'observational' %}
@@ -76,7 +76,7 @@ probabilities as (
     {% if is_observational %}
         inner join {{ assignment }} as assignment using (row_id, arm_id, given_arm)
     {% else %}
-        inner join arm_shares using (outcome_id, is_test, stratum_id, arm_id)
+        left join arm_shares using (outcome_id, is_test, stratum_id, arm_id)
     {% endif %}
 ),
 
@@ -94,8 +94,8 @@ weighted as (
             else 0
         end as inverse_probability
     from probabilities
-    inner join support using (arm_id)
-    inner join skews using (outcome_id, arm_id)
+    left join support using (arm_id)
+    left join skews using (outcome_id, arm_id)
 )
 
 select

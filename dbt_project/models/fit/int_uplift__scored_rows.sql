@@ -21,7 +21,7 @@ select
     goal_sign * skew as good_skew
     {% for ranker in study.rankers %}, {{ 'promised as ' if study.evaluation }}score_{{ loop.index0 }}{% endfor %}
 from {{ ref('uplift', 'int_uplift__dr_scores') }}
-inner join {{ ref('uplift', 'int_uplift__comparisons') }} using (outcome_id, arm_id)
+left join {{ ref('uplift', 'int_uplift__comparisons') }} using (outcome_id, arm_id)
 {% if study.evaluation %}
     inner join (select row_id, outcome_id, arm_id, promised from ({{ promises }}) as stored) as promises
         using (row_id, outcome_id, arm_id)

@@ -38,7 +38,7 @@ def duckdb_adapter(database: Path) -> Iterator[None]:
 
 @contextlib.contextmanager
 def lean_build() -> Iterator[None]:
-    """Spare a silent build a third of its fixed cost: log records that nobody reads, the compiling of
+    """Spare a silent build some of its fixed cost: log records that nobody reads, the compiling of
     known Jinja, and a second set-up of every macro for each model."""
     from dbt.context.providers import generate_runtime_model_context
     from dbt_common.clients.jinja import MacroFuzzEnvironment

@@ -32,6 +32,9 @@ class Comparison:
         propensity = probability[:, arm] / (probability[:, arm] + probability[:, 0])
         return cls(propensity.clip(1e-3, 1 - 1e-3), mu[:, 0], mu[:, arm])
 
+    def take(self, rows: slice) -> Comparison:
+        return Comparison(self.propensity[rows], self.mu_control[rows], self.mu_treated[rows])
+
     @property
     def pooled_mean(self) -> np.ndarray:
         return self.mu_control + self.propensity * (self.mu_treated - self.mu_control)

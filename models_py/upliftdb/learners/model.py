@@ -22,6 +22,7 @@ from upliftdb.learners.trees import CalibratedForest, SingleTree, TreeData, read
 _IN_STACK = ("s", "t", "x", "r", "forest")
 _ALONE = ("dr", "class_transform")
 LEARNERS = ("auto", *_IN_STACK, *_ALONE, "tree", "response")
+_ROWS_FOR_A_MEAN = 50_000
 
 
 @dataclass(frozen=True)
@@ -164,10 +165,11 @@ class UpliftModel:
         rest = sample.weight, sample.key, sample.n_folds
         precision = sample.weight * pair.treatment_residual**2
         # Products have a member for new rows, whose mean need not be that of the others.
+        some = slice(None, None, 1 + len(precision) // _ROWS_FOR_A_MEAN)
+        as_new = pair.fitter.sample.inputs.take(some), NEW, pair.comparison.take(some)
         gaps = {
             name: np.average(
-                candidates[name] - effect.predict(pair.fitter.sample.inputs, NEW, pair.comparison),
-                weights=precision,
+                candidates[name][some] - effect.predict(*as_new), weights=precision[some]
             )
             for name, effect in self.effects[arm - 1].items()
             if name.endswith("products")

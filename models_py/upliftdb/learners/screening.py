@@ -80,8 +80,9 @@ def outcome_screen(screen: Screen, y: np.ndarray) -> Found | None:
     return predicted + y[known].mean(), importances
 
 
-def arm_screen(screen: Screen) -> Found | None:
+def arm_screen(screen: Screen, is_in_pair: np.ndarray) -> Found | None:
     """How much each row of one treated arm and the control looks like a treated one."""
+    screen = screen.take(is_in_pair)
     cell, fitted = 2 * screen.fold + (screen.arm > 0), screen.is_fitted
     sizes = np.bincount(cell[fitted], screen.weight[fitted], 2 * FOLDS)
     if sizes.min() == 0 or fitted.sum() < FOLDS * _FEWEST_ROWS:

@@ -21,6 +21,8 @@ from upliftdb.results.reader import DATABASE, PREFIX, Results
 FILES = ("audience.csv", "report.html")
 # Says that the files above are a run's own, even if results.duckdb has been deleted.
 MARKER = ".uplift/published"
+# A dictionary pays for labels, and is soon given up for scores and ids.
+_PARQUET = "format parquet, dictionary_size_limit 1000"
 
 
 def write(results: Results, folder: Path, memory_limit: str) -> None:
@@ -37,7 +39,7 @@ def _write_tables(results: Results, folder: Path, memory_limit: str) -> None:
             if not database.execute("from main__work.contents where name = ?", [name]).fetchall():
                 continue
             file = literal(str(folder / "parquet" / f"{name}.parquet"))
-            database.execute(f"copy {quote(name)} to {file} (format parquet)")
+            database.execute(f"copy {quote(name)} to {file} ({_PARQUET})")
         # A Spark run leaves its units in Spark.
         if "uplift__audience" in results.tables():
             best_first = "from uplift__audience order by rank, unit_id"

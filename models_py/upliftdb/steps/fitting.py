@@ -35,7 +35,7 @@ _PARTS = pa.schema(
 )
 _ROWS_PERMUTED = 40_000
 _FOLDS_IN_A_STEP = 4
-_MOST_CELLS_SIDE_BY_SIDE = 50_000_000
+_MOST_ROWS_SIDE_BY_SIDE = 1_250_000
 
 
 def fit(
@@ -77,39 +77,12 @@ def fit(
     with_gaps = {row["feature_id"] for row in bands.table().to_pylist() if row["band"] == -1}
     layout = Layout(columns.table().sort_by("position").to_pylist(), with_gaps)
     feature_ids = numbers(columns.table().sort_by("position"), "feature_id")
+    *steps, final = _models(training, rows, propensity, learned, settings)
+    fitted.models.extend(final)
     parts: list[dict[str, Any]] = []
-    step = rows.step[: rows.n_training]
-    # A study with a test_split has no steps: the one model that it fits is the one that is judged.
-    steps: list[list[UpliftModel | None]] = [[] for _ in range(step.max(initial=0))]
-    final = replace(settings, learners=settings.learners[:1]) if steps else settings
-
-    def fit_one(job: tuple[int, int]) -> tuple[UpliftModel | None, list[dict[str, Any]]]:
-        """An outcome's model for one step, or its final model with that model's importances."""
-        outcome_id, number = job
-        if outcome_id not in learned:
-            return None, []
-        y = rows.outcomes[outcome_id][: rows.n_training]
-        is_known = ~np.isnan(y)
-        known, y = training.take(is_known), y[is_known]
-        own = propensity if propensity.against_control else Propensity.constant(known)
-        probability = by_fold(known, own.predict)
-        if number > len(steps):
-            model = UpliftModel.fit(known, y, probability, final)
-            return model, [*_importance(fitted, model, known, feature_ids)]
-        is_earlier = step[is_known] < number
-        earlier = replace(known.take(is_earlier), n_folds=min(known.n_folds, _FOLDS_IN_A_STEP))
-        return UpliftModel.fit(earlier, y[is_earlier], probability[is_earlier], settings), []
-
-    # The largest fits go first, so that the last to finish is a small one.
-    jobs = [(at, n) for n in range(len(steps) + 1, 0, -1) for at in range(len(rows.outcomes))]
-    # Each row also has some 25 working values.
-    has_room = rows.n_training * (rows.x.shape[1] + 25) <= _MOST_CELLS_SIDE_BY_SIDE
-    work = counted(fit_one, len(jobs))
-    done = dict(zip(jobs, side_by_side(work, jobs) if has_room else map(work, jobs), strict=True))
-    for outcome_id in range(len(rows.outcomes)):
-        for number, models in enumerate([*steps, fitted.models], start=1):
-            models.append(done[outcome_id, number][0])
-        found, judged = done[outcome_id, len(steps) + 1][1], done[outcome_id, len(steps) or 1][0]
+    for outcome_id, (model, judged) in enumerate(zip(final, (steps or [final])[-1], strict=True)):
+        is_known = ~np.isnan(rows.outcomes[outcome_id][: rows.n_training])
+        found = [*_importance(fitted, model, training.take(is_known), feature_ids)] if model else []
         if judged and judged.tree:
             found += describe_tree(judged.tree.members[-1], layout, vocabulary)
         parts += [part | {"outcome_id": outcome_id} for part in found]
@@ -121,6 +94,39 @@ def fit(
     stored = {"champions": fitted, "steps": steps}
     parts += [{"part": part, "content": to_json(content)} for part, content in stored.items()]
     return pa.Table.from_pylist(parts, _PARTS)
+
+
+def _models(
+    training: Sample, rows: Rows, propensity: Propensity, learned: set[int], settings: Settings
+) -> list[list[UpliftModel | None]]:
+    """By outcome: each step's models, fitted on the rows before that step, and last the final ones.
+
+    A study with a test_split has no steps: the one model that it fits is the one that is judged.
+    """
+    step = rows.step[: rows.n_training]
+    last = int(step.max(initial=0)) + 1
+    estimated = by_fold(training, propensity.predict) if propensity.against_control else None
+
+    def fit_one(job: tuple[int, int]) -> UpliftModel:
+        number, outcome_id = job
+        y = rows.outcomes[outcome_id][: rows.n_training]
+        is_used = ~np.isnan(y) & (step < number)
+        sample, own = training.take(is_used), settings
+        if number < last:
+            sample = replace(sample, n_folds=min(sample.n_folds, _FOLDS_IN_A_STEP))
+        elif last > 1:
+            own = replace(settings, learners=settings.learners[:1])
+        if estimated is None:
+            probability = Propensity.constant(training.take(~np.isnan(y))).predict(sample.inputs, 0)
+        else:
+            probability = estimated[is_used]
+        return UpliftModel.fit(sample, y[is_used], probability, own)
+
+    # The largest fits go first, so that the last to finish is a small one.
+    jobs = [(number, at) for number in range(last, 0, -1) for at in sorted(learned)]
+    work, has_room = counted(fit_one, len(jobs)), rows.n_training <= _MOST_ROWS_SIDE_BY_SIDE
+    done = dict(zip(jobs, side_by_side(work, jobs) if has_room else map(work, jobs), strict=True))
+    return [[done.get((n, at)) for at in range(len(rows.outcomes))] for n in range(1, last + 1)]
 
 
 def _regressions(rows: Rows, plain: Design, design: str) -> list[Regressions]:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from typing import Any
+import operator
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -53,12 +54,9 @@ def fit(study: Relation, columns: Relation, sample: Relation) -> pa.Table:
     ys = [f"y{position}" for position in range(len(plan["outcomes"]))]
     pairs = {treated: np.isin(arm, [0, treated]) for treated in np.unique(arm[arm > 0])}
 
-    def screened(target: Any) -> Found | None:
-        if isinstance(target, str):
-            return outcome_screen(screen, numbers(rows, target))
-        return arm_screen(screen.take(target))
-
-    screens = iter(side_by_side(screened, [*ys, *pairs.values()]))
+    jobs = [partial(outcome_screen, screen, numbers(rows, y)) for y in ys]
+    jobs += [partial(arm_screen, screen, pair) for pair in pairs.values()]
+    screens = iter(side_by_side(operator.call, jobs))
     for position, y in enumerate(ys):
         add(next(screens), carried.append_column("y", rows[y]), outcome_id=position)
     for treated, pair in pairs.items():
