@@ -58,6 +58,9 @@ class Replay:
         self.database.execute("detach stored; use build; set search_path = 'main,main__work'")
         self.database.execute("set enable_progress_bar = false")
         self.stale = set()
+        if source := self.graph.relations.get("stg_uplift__source"):
+            self.database.execute(f"create temp table loaded as from {source}; drop view {source}")
+            self._store("stg_uplift__source", "from loaded")
 
     def query(self, sql):
         return self.database.sql(sql).df()
@@ -89,7 +92,7 @@ class Replay:
         self.sql["stg_uplift__rows"] = rows.replace(f"md5('{old}", f"md5('{new}")
         patched = f"json_merge_patch(plan, '{json.dumps({'seed': new})}')::varchar as plan"
         self.put("stg_uplift__study", f"select * replace ({patched}) from stg_uplift__study")
-        self.stale -= {"stg_uplift__source", "stg_uplift__columns"}
+        self.stale -= {"stg_uplift__loaded", "stg_uplift__source", "stg_uplift__columns"}
 
     def table(self, model):
         self._refresh(model)

@@ -150,7 +150,10 @@ def _as_study(study: Study, header: list[str], judging: dict[str, Any]) -> Study
 
 
 def _judge(study: Study, judging: dict[str, Any], build: Path) -> pa.Table:
-    sources, width = pipeline.files_read(study), len(study.columns())
+    sources, width = (
+        pipeline.source_paths(study.source, *study.side_sources()),
+        len(study.columns()),
+    )
     env = profile_variables(memory_limit(width, sources), width, sources)
     nodes = dbt_runner.build(
         "+uplift__monitoring", study, build, env=env | {"UPLIFT_EVALUATION": json.dumps(judging)}

@@ -44,10 +44,8 @@ def run(
     folder = output_folder(settings, out)
     if frame is None:
         _check_header(settings)
-    files = [each for each in settings.side_sources() if each.path] + [settings.source] * (
-        frame is None
-    )
-    refuse_to_overwrite(folder, [path for each in files for path in source_paths(each)])
+    own = [settings.source] if frame is None else []
+    refuse_to_overwrite(folder, source_paths(*settings.side_sources(), *own))
 
     with workspace(folder) as scratch:
         if frame is not None:
@@ -113,14 +111,10 @@ def resolve(study: StudyLike) -> tuple[Study, Any]:
     return settings, frame
 
 
-def source_paths(source: Source) -> list[Path]:
-    """The files and folders that a source reads."""
-    return [path for place in source.places for path in matches(place) or [place]]
-
-
-def files_read(study: Study) -> list[Path]:
-    sources = study.source, *study.side_sources()
-    return [path for each in sources if each.path for path in source_paths(each)]
+def source_paths(*sources: Source) -> list[Path]:
+    """The files and folders that they read."""
+    places = [place for each in sources if each.path or each.database for place in each.places]
+    return [path for place in places for path in matches(place) or [place]]
 
 
 def output_folder(study: Study, out: str | os.PathLike[str] | None) -> Path:
@@ -134,7 +128,7 @@ def output_folder(study: Study, out: str | os.PathLike[str] | None) -> Path:
 
 def _build(study: Study, build: Path, progress: Progress | None) -> tuple[list[Any], str]:
     """The result of each node, and the memory limit that served. Not every query can spill."""
-    sources = files_read(study)
+    sources = source_paths(study.source, *study.side_sources())
 
     def on_news(news: str) -> None:
         if news == "stg_uplift__columns":

@@ -133,9 +133,7 @@ def build_on_model(
             if frame is not None:
                 study.score.path = frames.write_frame(frame, study, folder)
             frames.write_sides(study, folder)
-            logs = [
-                path for each in study.side_sources() if each.path for path in source_paths(each)
-            ]
+            logs = source_paths(*study.side_sources())
             limit = memory_limit(len(study.features), logs)
             env = (
                 profile_variables(limit, len(study.features))

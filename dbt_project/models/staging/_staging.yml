@@ -5,6 +5,9 @@ models:
   - name: stg_uplift__study
     description: "One row: the validated study, with the plan that macros read as JSON."
 
+  - name: stg_uplift__loaded
+    description: One row per source row as it was loaded, or one row with a query that reads the files where they lie.
+
   - name: stg_uplift__source
     description: One row per source row, as it was loaded, with its row and line numbers.
 

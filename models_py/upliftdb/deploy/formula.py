@@ -120,11 +120,13 @@ class Formula:
         failing = np.ones((len(self.tests), width), np.uint8)
         for row, test in zip(failing, self.tests, strict=True):
             row[test.codes], row[-1] = 0, not test.passes_gaps
+        feature = np.array([test.feature for test in self.tests], np.int64)
         return Nodes(
-            np.array([test.feature for test in self.tests], np.int64),
+            feature,
             np.array([test.limit for test in self.tests], np.float64),
             failing,
             np.array([test.passes_gaps for test in self.tests], np.bool_),
+            feature.argsort(),
             self.test,
             self.child,
             self.value.astype(np.float64),

@@ -18,7 +18,7 @@ from upliftdb.engines.graph import Graph
 from upliftdb.errors import StudyError, raise_findings
 from upliftdb.loading.files import refuse_versioned
 from upliftdb.loading.header import Wanted
-from upliftdb.progress import Progress
+from upliftdb.progress import Progress, tell, told_to
 from upliftdb.steps import STEPS
 from upliftdb.steps.relations import Transform
 from upliftdb.study.schema import Study
@@ -160,8 +160,8 @@ def without_zones(rows: pa.Table) -> pa.Table:
 
 
 def _run_step(spark: Any, graph: Graph, model: str, progress: Progress | None) -> None:
-    if progress:
-        progress(model)
-    rows = graph.run_step(model, lambda relation: SparkRelation(spark.table(relation)))
+    with told_to(progress):
+        tell(model)
+        rows = graph.run_step(model, lambda relation: SparkRelation(spark.table(relation)))
     frame = spark.createDataFrame(rows) if isinstance(rows, pa.Table) else rows
     frame.write.saveAsTable(graph.relations[model], format="parquet", mode="overwrite")

@@ -66,7 +66,9 @@ class Boosted:
         test = np.full(gains.shape, LEAF, np.int32)
         test[is_split] = np.arange(len(asked))
         tests = feature, limit, failing.astype(np.uint8), goes_left[:, MISSING].copy()
-        nodes = Nodes(*tests, test, trees.left.astype(np.uint8), trees.uplift[:, :, 0])
+        nodes = Nodes(
+            *tests, feature.argsort(), test, trees.left.astype(np.uint8), trees.uplift[:, :, 0]
+        )
         return cls(columns, nodes, np.bincount(asked, gains[is_split], len(bins.edges)))
 
     def predict(self, inputs: Inputs) -> np.ndarray:

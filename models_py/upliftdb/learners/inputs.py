@@ -65,7 +65,7 @@ class Inputs:
 
     def columns(self, wanted: np.ndarray) -> np.ndarray:
         """A row for each of some columns of `x`."""
-        return _columns(self.table.x, self.rows, self.added, wanted)
+        return _columns(self.table.x, self.rows, self.added, wanted.astype(np.int64))
 
     def binned(self, most: int = BINS) -> tuple[Bins, np.ndarray]:
         if most not in self.table.binned:
@@ -106,7 +106,7 @@ def _dot(
         for at_used in range(count):
             score += terms[row, used[at_used]] * slopes[used[at_used]]
         for term in range(added.shape[1]):
-            score += added[at, term] * further[term]
+            score += np.float32(added[at, term]) * further[term]
         scores[at] = score + coefficients[0]
     return scores
 

@@ -22,6 +22,8 @@ class Nodes(NamedTuple):
     limit: np.ndarray
     failing: np.ndarray
     passes_gaps: np.ndarray
+    # The tests, sorted by feature.
+    order: np.ndarray
     # By tree and node, parents first: its test or LEAF; the child that passes it, which the other
     # child follows; and its value.
     test: np.ndarray
@@ -36,6 +38,7 @@ def walk(
     limit: np.ndarray,
     failing: np.ndarray,
     passes_gaps: np.ndarray,
+    order: np.ndarray,
     test: np.ndarray,
     child: np.ndarray,
     value: np.ndarray,
@@ -48,7 +51,6 @@ def walk(
     sums = np.zeros(v.shape[1])
     fails = np.empty((len(feature), _ROWS_A_BLOCK), np.uint8)
     at, code = np.empty(_ROWS_A_BLOCK, np.uint8), np.empty(_ROWS_A_BLOCK, np.uint16)
-    order = np.argsort(feature)
     for start in range(0, v.shape[1], _ROWS_A_BLOCK):
         n = min(_ROWS_A_BLOCK, v.shape[1] - start)
         coded = -1

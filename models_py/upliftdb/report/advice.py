@@ -163,7 +163,9 @@ def _other_harms(facts: Facts) -> list[str]:
     """The size of each clear harm to an outcome that the decision does not count."""
     lines, population = [], facts.table("policies")[0]["population"]
     for row in facts.headlines:
-        if row["finding"] == "worse" and row["outcome"] != facts.decisive:
+        # An effect on the treated alone says nothing about everyone.
+        is_about_everyone = row["estimand"] == "ate"
+        if row["finding"] == "worse" and row["outcome"] != facts.decisive and is_about_everyone:
             total = {name: population * row[name] for name in ("estimate", "ci_lower", "ci_upper")}
             margin, own = total["ci_upper"] - total["estimate"], facts.measure(row["outcome"])
             measure = Measure(0) if own.is_share else Measure.known_to(margin, False, own.currency)

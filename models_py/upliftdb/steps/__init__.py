@@ -14,7 +14,7 @@ from upliftdb.steps.relations import DuckDBRelation
 # The function behind each model, imported on first use: the learners take seconds to load.
 STEPS = {
     "stg_uplift__study": "reading.study",
-    "stg_uplift__source": "reading.source",
+    "stg_uplift__loaded": "reading.source",
     "stg_uplift__sides": "reading.other_sources",
     "stg_uplift__new_sides": "new_rows.other_sources",
     "int_uplift__assignment_model": "assignment.fit",

@@ -49,7 +49,7 @@ def study(request: Relation) -> pa.Table:
 
 def source(study: Relation) -> Any:
     places, settings, main, _ = _located(study)
-    return places.rows(settings.source, main)
+    return places.rows(settings.source, main, [])
 
 
 def other_sources(study: Relation) -> pa.Table:

@@ -1,0 +1,3 @@
+{{ config(materialized='view') }}
+
+{{ uplift.loaded_rows(ref('uplift', 'stg_uplift__loaded')) }}
