@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import argparse
+import ctypes
 import gc
 import io
+import platform
 import signal
 import sys
 from pathlib import Path
@@ -13,10 +15,14 @@ from upliftdb import __version__
 from upliftdb.cli.interrupts import as_keyboard_interrupt
 from upliftdb.errors import StudyError
 
+# As glibc numbers them.
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
+
 
 def command() -> int:
     """The `uplift` program. What it imports lives to the end, and is not worth scanning for garbage."""
     gc.set_threshold(100_000)
+    _return_freed_arrays()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A label that the terminal cannot show must not fail a finished run.
         sys.stdout.reconfigure(errors="replace")
@@ -25,6 +31,13 @@ def command() -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.freeze()
     return status
+
+
+def _return_freed_arrays() -> None:
+    """glibc would keep each thread's freed arrays of up to 32 MB, which raises the peak."""
+    if platform.libc_ver()[0] == "glibc":
+        for setting, size in ((_TRIM_THRESHOLD, 16 << 20), (_MMAP_THRESHOLD, 4 << 20)):
+            ctypes.CDLL(None).mallopt(setting, size)
 
 
 def main(argv: list[str] | None = None) -> int:
