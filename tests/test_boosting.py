@@ -58,7 +58,7 @@ def test_the_walk_on_values_finds_the_leaves_that_were_grown_on_bins(leaves):
     rng = np.random.default_rng(leaves)
     x, new = rows(rng, 100, [0, 3]), rows(rng, 300, [0, 1, 2, 3, 4])
     design = Design.fit(x, IS_CATEGORY)
-    bins, binned = Inputs.of(x, design).binned()
+    bins, binned = Inputs.of(x, design).binned(fine_tails=True)
     data = data_of(binned, IS_CATEGORY, np.zeros(len(x)), np.ones(len(x)), signal(x))
     size, every_row = 2 * leaves - 1, np.arange(len(x), dtype=np.uint32)
     parts = [np.zeros(size, kind) for kind in (np.uint32, np.uint64, np.uint32)]

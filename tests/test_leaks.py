@@ -132,3 +132,11 @@ def test_imbalance_left_by_weighting_warns_and_stops_only_if_it_moves_the_effect
     assert (
         found.status["confounding"] == "fail" and "differ in 'a'," in found.message["confounding"]
     )
+
+
+@pytest.mark.parametrize("quantile", [0.7, 0.95, 0.987])
+def test_an_outcome_that_is_a_threshold_of_a_feature_is_stopped(plain, quantile):
+    table, _, rng = experiment(4000)
+    spend = rng.lognormal(size=len(table))
+    table = table.assign(b=spend, y=1.0 * (spend > np.quantile(spend, quantile)))
+    assert "'b'" in stops(plain, table)["leakage"]

@@ -129,3 +129,12 @@ def test_a_control_with_one_buyer_can_be_learned_from():
     y[0] = 30
     uplift = TLearner(randomized=True).fit(x, y, treated).predict(x)
     assert uplift.mean() == pytest.approx(y[treated].mean() - 0.5, rel=0.3)
+
+
+def test_a_feature_that_alternates_from_row_to_row_is_learned():
+    rng, x, w = noise(64_000, 0.5)
+    x["wave"] = np.arange(len(x)) % 2
+    effect = x.wave * (x.a > 0)
+    model = LearnerSet(["t", "forest"], randomized=True)
+    scores = model.fit(x, w * effect + rng.normal(size=len(x)), w).predict_all(x[:2000])
+    assert max(np.std(score - effect[:2000]) for score in scores.values()) < 0.1

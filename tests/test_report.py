@@ -7,6 +7,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from upliftdb import StudyError
+from upliftdb.report import advice
+from upliftdb.report.facts import Facts
 from upliftdb.report.formatting import Measure
 
 # Pairs of labels in one chart whose boxes cross, and labels that leave their chart.
@@ -198,6 +200,14 @@ def test_the_answers_are_in_the_readers_words(churn, hillstrom, cookie_cats, cps
     assert "would change the number with retention_7 by -740 (" in cookie_cats.summary()
     codes = cookie_cats.table("answers").set_index("question").answer
     assert (codes.did_it_work, codes.does_targeting_help) == ("did_harm", "not_tested")
+
+
+def test_a_harm_to_the_treated_alone_is_not_scaled_to_everyone(cookie_cats):
+    facts = Facts(cookie_cats)
+    assert len(advice._other_harms(facts)) == 1
+    for row in facts.headlines:
+        row["estimand"] = "att"
+    assert advice._other_harms(facts) == []
 
 
 def test_a_notebook_gets_the_reports_charts(hillstrom, cookie_cats):

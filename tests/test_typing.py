@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from benchmarks import replay
@@ -183,3 +185,16 @@ def test_where_does_not_compare_dates_as_text_nor_blanks_pass_for_no(tmp_path):
         found.message.str.contains("holds dates, and also 'unknown'|wherever it is not blank").sum()
         == 2
     )
+
+
+def test_nan_in_a_parquet_file_is_missing(tmp_path):
+    """Arrow writes NumPy's NaN as it is, and leaves it out of the file's statistics."""
+    y = np.where(np.arange(ROWS) % 10 == 0, np.nan, np.arange(ROWS) / 7)
+    columns = {"arm": ["control", "mail"] * (ROWS // 2), "y": y, "x": y[::-1]}
+    pq.write_table(pa.table(columns), tmp_path / "a.parquet")
+    settings = study(tmp_path / "a.parquet", "arm", "control", ["y"], ["x"])
+    rows = replay.build(settings, tmp_path, "+stg_uplift__rows")
+    assert rows.query("select count(y0), count(f0) from stg_uplift__rows").iloc[0].tolist() == [
+        360,
+        360,
+    ]

@@ -110,7 +110,7 @@ def boost(
     growth = float(np.clip(np.sqrt(len(fold) / 50_000), 1, 3))
     leaves, rate = round(trees.leaves * growth**0.5), min(trees.rate * growth, 0.3)
     rule = Rule(CAUSAL, int(np.clip(len(fold) * trees.leaf_share, 8, 500)), 2 * growth**4, 1.0)
-    bins, binned = inputs.binned()
+    bins, binned = inputs.binned(fine_tails=True)
     shape = trees.most_rounds, 2 * leaves - 1
 
     def prepared(k: int) -> tuple[_Member, np.ndarray, np.ndarray]:

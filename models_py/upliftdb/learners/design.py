@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from upliftdb.learners.serialisation import storable
+from upliftdb.learners.thinning import at_most
 
 _ROWS_EXAMINED = 50_000
 _MOST_LEVEL_TERMS = 300
@@ -32,7 +33,7 @@ class Design:
     def fit(cls, x: np.ndarray, is_category: np.ndarray, plain: bool = False) -> Design:
         """`plain` gives the textbook terms. Otherwise outliers are capped, and a skewed number
         also enters as a log and, if it is often zero, as a flag."""
-        x = np.asarray(x[:: max(1, len(x) // _ROWS_EXAMINED)], np.float64)
+        x = np.asarray(x[at_most(_ROWS_EXAMINED, len(x))], np.float64)
         numbers: list[tuple[float, ...]] = []
         flags: list[tuple[float, float, float]] = []
         levels: list[tuple[float, float, float]] = []

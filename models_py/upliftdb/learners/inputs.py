@@ -18,8 +18,8 @@ class Table:
     x: np.ndarray
     is_category: np.ndarray
     terms: np.ndarray
-    # By the number of bins.
-    binned: dict[int, tuple[Bins, np.ndarray]] = field(default_factory=dict)
+    # By the arguments of `Inputs.binned`.
+    binned: dict[tuple[int, bool], tuple[Bins, np.ndarray]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -67,12 +67,13 @@ class Inputs:
         """A row for each of some columns of `x`."""
         return _columns(self.table.x, self.rows, self.added, wanted.astype(np.int64))
 
-    def binned(self, most: int = BINS) -> tuple[Bins, np.ndarray]:
-        if most not in self.table.binned:
-            bins = Bins.fit(self.table.x, self.table.is_category, most)
-            self.table.binned[most] = bins, bins.apply(self.table.x)
-        bins, codes = self.table.binned[most]
-        further = Bins.fit(self.added, np.zeros(self.added.shape[1], bool), most)
+    def binned(self, most: int = BINS, fine_tails: bool = False) -> tuple[Bins, np.ndarray]:
+        kind = most, fine_tails
+        if kind not in self.table.binned:
+            bins = Bins.fit(self.table.x, self.table.is_category, *kind)
+            self.table.binned[kind] = bins, bins.apply(self.table.x)
+        bins, codes = self.table.binned[kind]
+        further = Bins.fit(self.added, np.zeros(self.added.shape[1], bool), *kind)
         return (
             Bins(np.vstack([bins.edges, further.edges]), self.is_category),
             np.hstack([codes.take(self.rows, axis=0), further.apply(self.added)]),

@@ -32,7 +32,7 @@ class Comparison:
         propensity = probability[:, arm] / (probability[:, arm] + probability[:, 0])
         return cls(propensity.clip(1e-3, 1 - 1e-3), mu[:, 0], mu[:, arm])
 
-    def take(self, rows: slice) -> Comparison:
+    def take(self, rows: np.ndarray | slice) -> Comparison:
         return Comparison(self.propensity[rows], self.mu_control[rows], self.mu_treated[rows])
 
     @property

@@ -17,6 +17,7 @@ from upliftdb.learners.regressor import Fitter
 from upliftdb.learners.sample import NEW, Sample, fold_parts
 from upliftdb.learners.serialisation import storable
 from upliftdb.learners.stack import Residuals, Stack, fit_stack, shrunk_across_arms
+from upliftdb.learners.thinning import at_most
 from upliftdb.learners.trees import CalibratedForest, SingleTree, TreeData, readable_shape
 
 _IN_STACK = ("s", "t", "x", "r", "forest")
@@ -165,7 +166,7 @@ class UpliftModel:
         rest = sample.weight, sample.key, sample.n_folds
         precision = sample.weight * pair.treatment_residual**2
         # Products have a member for new rows, whose mean need not be that of the others.
-        some = slice(None, None, 1 + len(precision) // _ROWS_FOR_A_MEAN)
+        some = at_most(_ROWS_FOR_A_MEAN, len(precision))
         as_new = pair.fitter.sample.inputs.take(some), NEW, pair.comparison.take(some)
         gaps = {
             name: np.average(

@@ -63,12 +63,18 @@ def outcome_screen(screen: Screen, y: np.ndarray) -> Found | None:
 
     # Revenue is orders times basket, so the strongest numbers also enter as products.
     strength = np.where(screen.is_category, 0, _line(screen, target, arms)[1])
-    pairs = list(combinations([at for at in np.argsort(-strength)[:3] if strength[at] > 0], 2))
-    products = [np.nan_to_num(screen.x[:, first] * screen.x[:, second]) for first, second in pairs]
-    line, of_terms = _line(screen.extended(products), target, arms)
+    strongest = [at for at in np.argsort(-strength)[:3] if strength[at] > 0]
+    further: dict[tuple[int, ...], np.ndarray] = {
+        pair: np.nan_to_num(screen.x[:, pair].prod(axis=1)) for pair in combinations(strongest, 2)
+    }
+    # An outcome may be a threshold of one of them, which would fall inside a tree's bin.
+    for at in strongest:
+        if (cut := _deciding_cut(screen.x[known, at], target)) is not None:
+            further[(at,)] = 1.0 * (screen.x[:, at] <= cut)
+    line, of_terms = _line(screen.extended([*further.values()]), target, arms)
     of_line = of_terms[:width].copy()
-    for pair, importance in zip(pairs, of_terms[width:], strict=True):
-        of_line[list(pair)] += importance
+    for columns, importance in zip(further, of_terms[width:], strict=True):
+        of_line[list(columns)] += importance
 
     trees, of_inputs = _boosted(screen.extended([line]), target, _OUTCOME, arms)
     of_trees = of_inputs[:width] + of_inputs[width] * of_line / (of_line.sum() or 1)
@@ -89,6 +95,14 @@ def arm_screen(screen: Screen, is_in_pair: np.ndarray) -> Found | None:
         return None
     evened, target = replace(screen, weight=screen.weight / sizes[cell]), screen.arm[fitted] > 0
     return _boosted(evened, 1.0 * target, _ARM, np.empty((len(target), 0)))
+
+
+def _deciding_cut(values: np.ndarray, centred: np.ndarray) -> float | None:
+    """The cut in `values` that explains most of an outcome's variance, if that is over 90%."""
+    order = np.argsort(values)
+    values, below, count = values[order], centred[order].cumsum()[:-1], np.arange(1, len(order))
+    explained = (values[:-1] < values[1:]) * below**2 * len(order) / (count * count[::-1])
+    return values[explained.argmax()] if explained.max() > 0.9 * (centred @ centred) else None
 
 
 def _boosted(screen: Screen, target: np.ndarray, recipe: Recipe, arms: np.ndarray) -> Found:

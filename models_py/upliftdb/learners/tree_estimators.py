@@ -17,6 +17,7 @@ from upliftdb.learners.links import link_for
 from upliftdb.learners.nuisance import QUICK
 from upliftdb.learners.regressor import Fitter
 from upliftdb.learners.sample import NEW, batches
+from upliftdb.learners.thinning import at_most
 from upliftdb.learners.trees import CalibratedForest, SingleTree, TreeData, readable_shape
 
 # With no study to share its models, the trees are centred by quick ones, fitted on a sample.
@@ -32,7 +33,7 @@ class _TreeLearner(Learner):
             raise ValueError(f"criterion must be one of {CRITERIA}, not {self.criterion!r}.")
         x, arm, is_category = training.x, training.arm, self.columns_.is_category
         is_sampled = np.zeros(len(x), bool)
-        is_sampled[:: -(-len(x) // _QUICK_ROWS)] = True
+        is_sampled[at_most(_QUICK_ROWS, len(x))] = True
         # A small arm keeps its rows, and weights restore the shares.
         counts = np.bincount(arm)
         is_sampled |= (counts < 1000)[arm]

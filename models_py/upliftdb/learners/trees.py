@@ -12,6 +12,7 @@ from upliftdb.learners.forest.ensemble import Forest, Shape
 from upliftdb.learners.sample import NEW
 from upliftdb.learners.serialisation import storable
 from upliftdb.learners.stack import Prior, Residuals, fit_stack
+from upliftdb.learners.thinning import at_most
 
 _ROWS_TO_CALIBRATE = 100_000
 
@@ -69,7 +70,8 @@ class CalibratedForest:
     ) -> CalibratedForest:
         forest = data.grow(shape, seed, n_jobs)
         level = forest.uplift[forest.starts[:-1]].mean(axis=0)
-        is_used = np.arange(len(data.y)) % (1 + len(data.y) // _ROWS_TO_CALIBRATE) == 0
+        is_used = np.zeros(len(data.y), bool)
+        is_used[at_most(_ROWS_TO_CALIBRATE, len(is_used))] = True
         slope = np.ones(len(level))
         for arm in range(1, len(level) + 1):
             pair = data.take(is_used & np.isin(data.arm, [0, arm]))

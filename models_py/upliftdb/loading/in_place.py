@@ -47,7 +47,9 @@ def _is_read_alike(kind: pa.DataType, keeps_zone: bool) -> bool:
 
 
 def _parquet(file: Path) -> str:
-    return f"read_parquet({literal(glob.escape(str(file)))}, hive_partitioning = false"
+    """A file's statistics leave NaN out, so DuckDB would skip the tests that find it."""
+    path = literal(glob.escape(str(file)))
+    return f"read_parquet({path}, hive_partitioning = false, can_have_nan = true"
 
 
 def _own_files(source: Source, wanted: Wanted) -> str | None:

@@ -9,6 +9,7 @@ import numpy as np
 from upliftdb.learners.kernels import kernel
 from upliftdb.learners.parallel import in_threads, slices
 from upliftdb.learners.serialisation import storable
+from upliftdb.learners.thinning import at_most
 
 BINS = 64
 # Holds gaps, and the levels of a category that are rare or new.
@@ -25,14 +26,15 @@ class Bins:
     is_category: np.ndarray
 
     @classmethod
-    def fit(cls, x: np.ndarray, is_category: np.ndarray, most: int = BINS) -> Bins:
-        """`most` counts the bin of gaps too."""
+    def fit(
+        cls, x: np.ndarray, is_category: np.ndarray, most: int = BINS, fine_tails: bool = False
+    ) -> Bins:
+        """`most` counts the bin of gaps too. Fine tails follow a curve where values lie far apart."""
         edges = np.full((x.shape[1], BINS - 1), np.inf)
         shares = np.arange(1, most - 1) / (most - 1)
-        if most == BINS:
-            # Values lie furthest apart in the tails, so bins hold fewer rows there.
+        if fine_tails:
             shares = (shares + 1 - np.cos(np.pi * shares)) / 3
-        for column, values in enumerate(x[:: max(1, len(x) // _ROWS_EXAMINED)].T):
+        for column, values in enumerate(x[at_most(_ROWS_EXAMINED, len(x))].T):
             distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
             if is_category[column]:
                 found = np.sort(distinct[np.argsort(-counts, kind="stable")[: most - 1]])
