@@ -6,6 +6,7 @@ import argparse
 import ctypes
 import gc
 import io
+import os
 import platform
 import signal
 import sys
@@ -16,7 +17,7 @@ from upliftdb.cli.interrupts import as_keyboard_interrupt
 from upliftdb.errors import StudyError
 
 # As glibc numbers them.
-_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
+_TRIM_THRESHOLD, _MMAP_THRESHOLD, _MOST_ARENAS = -1, -3, -8
 
 
 def command() -> int:
@@ -36,8 +37,10 @@ def command() -> int:
 def _return_freed_arrays() -> None:
     """glibc would keep each thread's freed arrays of up to 32 MB, which raises the peak."""
     if platform.libc_ver()[0] == "glibc":
-        for setting, size in ((_TRIM_THRESHOLD, 16 << 20), (_MMAP_THRESHOLD, 4 << 20)):
-            ctypes.CDLL(None).mallopt(setting, size)
+        library = ctypes.CDLL(None)
+        library.mallopt(_TRIM_THRESHOLD, 16 << 20)
+        library.mallopt(_MMAP_THRESHOLD, 4 << 20)
+        library.mallopt(_MOST_ARENAS, max((os.cpu_count() or 1) // 2, 1))
 
 
 def main(argv: list[str] | None = None) -> int:
