@@ -69,10 +69,10 @@ def against_peers():
     ours = pd.concat(on_every_core(measure, campaigns.CAMPAIGNS)).drop(columns="seed")
     theirs = pd.read_csv(STORED).drop(columns="seed").groupby([*KEY[:2], "peer"]).mean()
     ours, best = ours.groupby(KEY[:2]).mean(), theirs.groupby(KEY[:2]).min()
-    # A regret of 0, up to rounding, would decide a geometric mean. There is no ratio to a peer's.
+    # A regret of 0, up to rounding, would decide a geometric mean. A peer's makes the ratio 1.
     is_perfect = best < 1e-12
     show("Our regret where a peer has none", ours[is_perfect].stack().dropna())
-    ratios = (ours / best.mask(is_perfect)).clip(lower=0.25)
+    ratios = (ours / best.mask(is_perfect)).fillna(1).clip(lower=0.25)
     ratios["regret"] = np.exp(np.log(ratios.drop(columns="rmse")).mean(axis=1))
     show("Ours over the best peer's", ratios.round(2))
     show("Geometric means", np.exp(np.log(ratios).groupby("campaign").mean()).round(2))
