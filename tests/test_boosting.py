@@ -10,7 +10,7 @@ from upliftdb.learners.boosting import Boosted, Trees, boost
 from upliftdb.learners.design import Design
 from upliftdb.learners.forest.binning import BINS
 from upliftdb.learners.forest.growing import Limits, Tree, descend, grow
-from upliftdb.learners.forest.histograms import CELL, Data, fill, in_units, packed
+from upliftdb.learners.forest.histograms import CELL, data_of, fill, packed
 from upliftdb.learners.forest.splitting import CAUSAL, Rule
 from upliftdb.learners.inputs import Inputs
 from upliftdb.learners.lightgbm_models import REPEATABLE, THREADS
@@ -29,10 +29,10 @@ def signal(x):
     return np.nan_to_num(x[:, 0], nan=2) * x[:, 1] + (x[:, 3] % 7 < 3) + (x[:, 4] == 2) * x[:, 2]
 
 
-def data_of(binned, is_category, arm, weight, total):
+def data_for(binned, is_category, arm, weight, total):
     words = packed(binned, np.arange(len(binned), dtype=np.uint32))
-    sums = [part for each in (weight, total) for part in in_units(each.astype(np.float32))]
-    return Data(words, is_category, arm.astype(np.uint8), int(arm.max()) + 1, *sums)
+    sums = [each.astype(np.float32) for each in (weight, total)]
+    return data_of(words, is_category, arm.astype(np.uint8), int(arm.max()) + 1, *sums)
 
 
 @pytest.mark.parametrize("width", [1, 8, 19])
@@ -40,7 +40,7 @@ def test_a_histogram_has_each_cells_count_weight_and_total(width):
     rng, n = np.random.default_rng(width), 20_000
     binned, arm = rng.integers(0, BINS, (n, width), np.uint8), rng.integers(0, 3, n)
     weight, total = rng.lognormal(0, 2, n), rng.normal(size=n) * 1e6
-    data = data_of(binned, np.zeros(width, bool), arm, weight, total)
+    data = data_for(binned, np.zeros(width, bool), arm, weight, total)
     some = np.flatnonzero(rng.random(n) < 0.6).astype(np.uint32)
     histogram = np.empty((3, width, BINS, CELL), np.int32)
     fill(histogram, data, some, np.ones(width, bool))
@@ -59,7 +59,7 @@ def test_the_walk_on_values_finds_the_leaves_that_were_grown_on_bins(leaves):
     x, new = rows(rng, 100, [0, 3]), rows(rng, 300, [0, 1, 2, 3, 4])
     design = Design.fit(x, IS_CATEGORY)
     bins, binned = Inputs.of(x, design).binned(fine_tails=True)
-    data = data_of(binned, IS_CATEGORY, np.zeros(len(x)), np.ones(len(x)), signal(x))
+    data = data_for(binned, IS_CATEGORY, np.zeros(len(x)), np.ones(len(x)), signal(x))
     size, every_row = 2 * leaves - 1, np.arange(len(x), dtype=np.uint32)
     parts = [np.zeros(size, kind) for kind in (np.uint32, np.uint64, np.uint32)]
     tree = Tree(*parts, rng.normal(size=(size, 1)))

@@ -4,20 +4,50 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-import lightgbm
 import numpy as np
 
 from upliftdb.deploy.formula import Formula, Slope, Test
-from upliftdb.learners.lightgbm_models import REPEATABLE, THREADS
+from upliftdb.learners.boosting import Boosted, Growth, Member, add_trees
+from upliftdb.learners.forest.binning import BINS, MISSING, Bins
+from upliftdb.learners.forest.splitting import CAUSAL, Rule
 from upliftdb.learners.parallel import in_threads
 from upliftdb.learners.walking import LEAF
 
-_LEAVES = 16
+_GROWTH = Growth(Rule(CAUSAL, least_rows=5, prior=0.01, noise=1.0), leaves=16, rate=0.3)
 _TREES_A_STEP = 10
 # Leaves are counted in this share of the predictions' standard deviation.
 _UNIT = 1e-4
+
+
+class Columns(NamedTuple):
+    """What the trees may ask. A feature that has more values than one column has bins takes several."""
+
+    bins: Bins
+    binned: np.ndarray
+    feature: np.ndarray
+
+    @classmethod
+    def of(cls, v: np.ndarray, is_category: np.ndarray) -> Columns:
+        bins = Bins.fit(v, is_category, fine_tails=True)
+        parts = [first := cls(bins, bins.apply(v), np.arange(v.shape[1]))]
+        # Evenly spaced thresholds follow a long tail, where those between quantiles lie far apart.
+        numbers = np.flatnonzero(~is_category & (bins.sizes > BINS // 2))
+        even = np.linspace(np.nanmin(v[:, numbers], 0), np.nanmax(v[:, numbers], 0), BINS)
+        bins = Bins.fit(even[1:], is_category[numbers])
+        parts.append(cls(bins, bins.apply(v[:, numbers]), numbers))
+        # The levels that found no bin go on to a further column.
+        feature = np.flatnonzero(is_category)
+        rare = np.where(first.binned[:, feature] == MISSING, v[:, feature], np.nan)
+        while (goes_on := ~np.isnan(rare).all(axis=0)).any():
+            rare, feature = rare[:, goes_on], feature[goes_on]
+            bins = Bins.fit(rare[~np.isnan(rare).all(axis=1)], is_category[feature])
+            parts.append(cls(bins, binned := bins.apply(rare), feature))
+            rare[binned != MISSING] = np.nan
+        feature = np.concatenate([part.feature for part in parts])
+        bins = Bins(np.vstack([part.bins.edges for part in parts]), is_category[feature])
+        return cls(bins, np.hstack([part.binned for part in parts]), feature)
 
 
 @dataclass(frozen=True)
@@ -28,6 +58,7 @@ class Examples:
     is_category: np.ndarray
     weight: np.ndarray
     held_out: np.ndarray
+    columns: Columns
 
     @classmethod
     def padded(
@@ -40,7 +71,9 @@ class Examples:
         for column in rows[n:].T:
             swapped = rng.random(len(column)) < 0.5
             column[swapped] = rng.permutation(column)[swapped]
-        return cls(rows, is_category, weight[origin], origin % 8 == 4)
+        return cls(
+            rows, is_category, weight[origin], origin % 8 == 4, Columns.of(rows, is_category)
+        )
 
 
 def distil_all(
@@ -73,41 +106,24 @@ def distil(
     v, weight = examples.v, examples.weight
     level, spread = float(np.average(target, weights=weight)), float(target.std())
     if spread <= 1e-9 * abs(level) or not held_out.any():
-        return _formula(level, [], 1.0, [], v), 1.0
+        no_nodes = (np.zeros((0, 2 * _GROWTH.leaves - 1), kind) for kind in ("i4", "u1", "i4"))
+        return Formula(level, [], 1.0, [], *no_nodes), 1.0
 
     def fidelity(error: np.ndarray) -> float:
         return 1 - float(np.average((error / spread) ** 2, weights=weight[held_out]))
 
     slopes = _slopes(v[fitted], examples.is_category, weight[fitted], target[fitted] - level)
     rest = target - level - sum(slope.apply(v[:, slope.feature]) for slope in slopes)
-    settings = REPEATABLE | {
-        "objective": "l2",
-        "num_leaves": _LEAVES,
-        "learning_rate": 0.3,
-        "min_data_in_leaf": 5,
-        "min_data_per_group": 5,
-        "cat_smooth": 1,
-        "cat_l2": 1,
-        "max_bin": 127,
-        "boost_from_average": False,
-    }
-    categories = np.flatnonzero(examples.is_category).tolist()
-    data = lightgbm.Dataset(
-        v[fitted], rest[fitted] / spread, weight=weight[fitted], categorical_feature=categories
-    )
-    booster, error, n_trees = lightgbm.Booster(settings, data), rest[held_out], 0
-    while fidelity(error) < enough and n_trees < most_trees:
-        for _ in range(_TREES_A_STEP):
-            booster.update()
-        if booster.num_trees() == n_trees:
+    bins, binned, _ = examples.columns
+    rows = held_out, rest / spread, weight / weight.mean(), np.zeros(len(v), np.float32)
+    member = Member.of(_GROWTH, most_trees + _TREES_A_STEP, bins, binned, *rows)
+    n_trees, rest = 0, rest[held_out]
+    while fidelity(rest - spread * member.held_out_raw) < enough and n_trees < most_trees:
+        add_trees(member, n_trees, n_trees + _TREES_A_STEP)
+        if not member.gains[n_trees].any():
             break
-        added = booster.predict(v[held_out], start_iteration=n_trees, num_threads=THREADS)
-        error = error - spread * np.asarray(added)
-        n_trees = booster.num_trees()
-    trees = (
-        [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]] if n_trees else []
-    )
-    formula = _formula(level, slopes, spread * _UNIT, trees, v)
+        n_trees += _TREES_A_STEP
+    formula = _formula(level, slopes, spread, member.finished(bins, n_trees), examples)
     return formula, fidelity(target[held_out] - formula.predict(v[held_out].T)[0])
 
 
@@ -145,33 +161,38 @@ def _slopes(
 
 
 def _formula(
-    level: float, slopes: list[Slope], scale: float, trees: list[dict[str, Any]], v: np.ndarray
+    level: float, slopes: list[Slope], spread: float, trees: Boosted, examples: Examples
 ) -> Formula:
-    """From LightGBM's description of its trees."""
-    shape = len(trees), 2 * _LEAVES - 1
-    test, child = np.full(shape, LEAF, np.int32), np.zeros(shape, np.uint8)
-    value, numbers = np.zeros(shape, np.int32), dict[tuple[Any, ...], int]()
-    for tree, root in enumerate(trees):
-        nodes = [root]
-        for at, node in enumerate(nodes):
-            value[tree, at] = round(
-                node["leaf_value" if "leaf_value" in node else "internal_value"] / _UNIT
-            )
-            if "left_child" in node:
-                names = "split_feature", "threshold", "missing_type", "default_left"
-                test[tree, at] = numbers.setdefault(tuple(node[n] for n in names), len(numbers))
-                child[tree, at] = len(nodes)
-                nodes += [node["left_child"], node["right_child"]]
-    known = {f: np.sort(v[:, f][~np.isnan(v[:, f])]) for f in {split[0] for split in numbers}}
-    tests = [_test(known[split[0]], *split) for split in numbers]
-    return Formula(level, slopes, scale, tests, test, child, value)
+    """With each test once, in the form that SQL can ask."""
+    nodes, features = trees.nodes, examples.columns.feature[trees.columns][trees.nodes.feature]
+    test, child = nodes.test.copy(), nodes.child.copy()
+    value, numbers = np.rint(nodes.value / _UNIT).astype(np.int32), dict[tuple[Any, ...], int]()
+    for tree, node in np.ndindex(test.shape):
+        if (asked := test[tree, node]) == LEAF:
+            continue
+        passes_gaps, codes = bool(nodes.passes_gaps[asked]), None
+        if np.isnan(limit := nodes.limit[asked]):
+            # A category's test lists the levels that do not go where gaps and other levels go.
+            codes = tuple(np.flatnonzero(nodes.failing[asked] == passes_gaps).tolist())
+            pair = slice(child[tree, node], child[tree, node] + 2)
+            for part in (test, child, value) if passes_gaps else ():
+                part[tree, pair] = part[tree, pair][::-1]
+        split = int(features[asked]), float(limit) if codes is None else codes, passes_gaps
+        test[tree, node] = numbers.setdefault(split, len(numbers))
+    ordered = {feature: np.sort(examples.v[:, feature]) for feature in set(features.tolist())}
+    tests = [_test(ordered[split[0]], *split) for split in numbers]
+    return Formula(level, slopes, spread * _UNIT, tests, test, child, value)
 
 
-def _test(known: np.ndarray, feature: int, limit: Any, gaps: str, gaps_go_left: bool) -> Test:
-    if isinstance(limit, str):
-        return Test(feature, None, sorted(map(int, limit.split("||"))), False)
-    below = int(np.searchsorted(known, limit, "right"))
-    if 0 < below < len(known):
-        limit = short_number(known[below - 1], known[below])
+def _test(
+    ordered: np.ndarray, feature: int, limit: float | tuple[int, ...], passes_gaps: bool
+) -> Test:
+    """`ordered` has the feature's values, with any gaps last."""
+    if isinstance(limit, tuple):
+        return Test(feature, None, [*limit], False)
+    below, known = np.searchsorted(ordered, [limit, np.inf], "right").tolist()
+    if 0 < below < known:
+        limit = short_number(ordered[below - 1], ordered[below])
     # Where the study had no gaps, one counts as the median.
-    return Test(feature, limit, [], gaps_go_left if gaps == "NaN" else 2 * below > len(known))
+    passes_gaps = passes_gaps if known < len(ordered) else 2 * below > known
+    return Test(feature, float(np.clip(limit, -1e300, 1e300)), [], passes_gaps)

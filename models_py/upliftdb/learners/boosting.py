@@ -10,7 +10,7 @@ import numpy as np
 from upliftdb.learners import links
 from upliftdb.learners.forest.binning import BINS, MISSING, Bins
 from upliftdb.learners.forest.growing import DEPTH, END, START, Limits, Tree, descend, grow, some_of
-from upliftdb.learners.forest.histograms import FEATURES_A_WORD, Data, in_units, packed
+from upliftdb.learners.forest.histograms import FEATURES_A_WORD, data_of, packed
 from upliftdb.learners.forest.splitting import CAUSAL, Rule
 from upliftdb.learners.inputs import Inputs
 from upliftdb.learners.kernels import kernel
@@ -81,10 +81,24 @@ class Boosted:
         return sums
 
 
-class _Member(NamedTuple):
-    """One fold's model as it grows."""
+class Growth(NamedTuple):
+    """How each tree of a model is made."""
 
+    rule: Rule
+    leaves: int
+    rate: float
+    seed: int = 0
+    share_of_features: float = 1.0
+    # A position in _LINKS.
+    link: int = _IDENTITY
+
+
+class Member(NamedTuple):
+    """One model as it grows, on the rows that are not held out."""
+
+    growth: Growth
     words: np.ndarray
+    is_category: np.ndarray
     target: np.ndarray
     weight: np.ndarray
     # The raw score under the identity link. Under the others its exponential, which a leaf multiplies.
@@ -94,11 +108,43 @@ class _Member(NamedTuple):
     trees: Tree
     gains: np.ndarray
 
+    @classmethod
+    def of(
+        cls,
+        growth: Growth,
+        most_rounds: int,
+        bins: Bins,
+        binned: np.ndarray,
+        is_held_out: np.ndarray,
+        target: np.ndarray,
+        weight: np.ndarray,
+        start: np.ndarray,
+    ) -> Member:
+        own, held_out = np.flatnonzero(~is_held_out), np.flatnonzero(is_held_out)
+        shape = most_rounds, 2 * growth.leaves - 1
+        feature, left_bins, left = (np.zeros(shape, f"u{size}") for size in (4, 8, 4))
+        return cls(
+            growth,
+            packed(binned, own.astype(np.uint32)),
+            bins.is_category,
+            target[own].astype(np.float32),
+            weight[own].astype(np.float32),
+            start[own] if growth.link == _IDENTITY else np.exp(start[own].clip(-30, 30)),
+            binned.take(held_out, axis=0),
+            start[held_out],
+            Tree(feature, left_bins, left, np.zeros((*shape, 1))),
+            np.zeros(shape),
+        )
+
+    def finished(self, bins: Bins, rounds: int) -> Boosted:
+        trees = Tree(*(part[:rounds].copy() for part in self.trees))
+        return Boosted.of(bins, trees, self.gains[:rounds])
+
 
 def boost(
     inputs: Inputs,
     link: links.Link,
-    targets: list[np.ndarray],
+    targets: np.ndarray,
     starts: list[np.ndarray],
     weight: np.ndarray,
     fold: np.ndarray,
@@ -107,25 +153,18 @@ def boost(
 ) -> list[Boosted]:
     """A model for each fold; none if no tree improves on the raw scores in `starts`."""
     # More rows support larger steps and trees; the prior keeps thin leaves from taking them.
-    growth = float(np.clip(np.sqrt(len(fold) / 50_000), 1, 3))
-    leaves, rate = round(trees.leaves * growth**0.5), min(trees.rate * growth, 0.3)
-    rule = Rule(CAUSAL, int(np.clip(len(fold) * trees.leaf_share, 8, 500)), 2 * growth**4, 1.0)
+    size = float(np.clip(np.sqrt(len(fold) / 50_000), 1, 3))
+    leaves, rate = round(trees.leaves * size**0.5), min(trees.rate * size, 0.3)
+    rule = Rule(CAUSAL, int(np.clip(len(fold) * trees.leaf_share, 8, 500)), 2 * size**4, 1.0)
     bins, binned = inputs.binned(fine_tails=True)
-    shape = trees.most_rounds, 2 * leaves - 1
 
-    def prepared(k: int) -> tuple[_Member, np.ndarray, np.ndarray]:
-        own, held_out = np.flatnonzero(fold != k), np.flatnonzero(fold == k)
-        level = starts[k][own] if link == "identity" else np.exp(starts[k][own].clip(-30, 30))
-        feature, left_bins, left = (np.zeros(shape, f"u{size}") for size in (4, 8, 4))
-        member = _Member(
-            packed(binned, own.astype(np.uint32)),
-            targets[k][own].astype(np.float32),
-            weight[own].astype(np.float32),
-            level,
-            binned.take(held_out, axis=0),
-            starts[k][held_out],
-            Tree(feature, left_bins, left, np.zeros((*shape, 1))),
-            np.zeros(shape),
+    def prepared(k: int) -> tuple[Member, np.ndarray, np.ndarray]:
+        own = Growth(
+            rule, leaves, rate, (seed + k) * 100_003, _SHARE_OF_FEATURES, _LINKS.index(link)
+        )
+        held_out = fold == k
+        member = Member.of(
+            own, trees.most_rounds, bins, binned, held_out, targets[k], weight, starts[k]
         )
         return member, targets[k][held_out].astype(np.float32), weight[held_out].astype(np.float32)
 
@@ -134,8 +173,7 @@ def boost(
     def step(k: int, first: int, last: int) -> float:
         """The held-out loss after these rounds."""
         member, target, share = members[k]
-        settings = _LINKS.index(link), rule, leaves, rate, (seed + k) * 100_003
-        _add_trees(member, bins.is_category, first, last, *settings)
+        add_trees(member, first, last)
         return float(np.sum(share * links.loss(link, target, member.held_out_raw), dtype=float))
 
     def pooled_loss(first: int, last: int) -> float:
@@ -144,41 +182,29 @@ def boost(
     rounds, loss = 0, pooled_loss(0, 0)
     # A step has to earn about as much as a further parameter would.
     worthwhile = 0.3 * (2 * loss / len(fold) if link == "identity" else 1)
-    patience = np.ceil(_STEPS_OF_PATIENCE / growth) * _ROUNDS_A_STEP
+    patience = np.ceil(_STEPS_OF_PATIENCE / size) * _ROUNDS_A_STEP
     for done in range(_ROUNDS_A_STEP, trees.most_rounds + 1, _ROUNDS_A_STEP):
         now = pooled_loss(done - _ROUNDS_A_STEP, done)
         if now < loss - worthwhile or done <= trees.least_rounds:
             rounds, loss = done, now
         elif done - rounds >= patience:
             break
-    return [
-        Boosted.of(bins, Tree(*(part[:rounds].copy() for part in each.trees)), each.gains[:rounds])
-        for each, *_ in (members if rounds else [])
-    ]
+    return [member.finished(bins, rounds) for member, *_ in members] if rounds else []
 
 
 @kernel(error_model="numpy")
-def _add_trees(
-    member: _Member,
-    is_category: np.ndarray,
-    first: int,
-    last: int,
-    link: int,
-    rule: Rule,
-    leaves: int,
-    rate: float,
-    seed: int,
-) -> None:
+def add_trees(member: Member, first: int, last: int) -> None:
     """Each tree is a Newton step: a regression tree of the gradient, weighted by the curvature."""
-    count, width = len(member.target), len(is_category)
+    rule, leaves, rate, seed, share_of_features, link = member.growth
+    count, width = len(member.target), len(member.is_category)
     arm, rows = np.zeros(count, np.uint8), np.empty(count, np.uint32)
     curvature, gradient = np.empty(count, np.float32), np.empty(count, np.float32)
     held_out = np.arange(len(member.held_out_raw), dtype=np.uint32)
     level, trees, leaf = member.level, member.trees, np.empty(2048, np.uint32)
+    sums = np.empty((2 * leaves - 1, 2), np.int64)
     for number in range(first, last):
         noise = _derivatives(link, member.target, member.weight, level, gradient, curvature)
-        (weight, weight_unit), (total, total_unit) = in_units(curvature), in_units(gradient)
-        data = Data(member.words, is_category, arm, 1, weight, weight_unit, total, total_unit)
+        data = data_of(member.words, member.is_category, arm, 1, curvature, gradient)
         limits = Limits(
             Rule(CAUSAL, rule.least_rows, rule.prior, noise), leaves, leaves, width, 0.0
         )
@@ -187,17 +213,22 @@ def _add_trees(
         )
         for row in range(count):
             rows[row] = row
-        spans, gains = grow(data, rows, _features(width, number, seed), limits, seed, tree)
-        depth = 0
-        for node in range(len(spans)):
+        is_wanted = _features(width, share_of_features, number, seed)
+        spans, gains = grow(data, rows, is_wanted, limits, seed, tree)
+        depth, weight, total = 0, data.weight, data.total
+        for node in range(len(spans) - 1, -1, -1):
             member.gains[number, node], depth = gains[node], max(depth, spans[node, DEPTH])
-            if tree.left[node] != node:
-                continue
-            own, weights, totals = rows[spans[node, START] : spans[node, END]], 0, 0
+            left, weights, totals = np.int64(tree.left[node]), 0, 0
+            # A leaf adds up its rows, and an inner node its two children.
+            own = rows[spans[node, START] : spans[node, END if left == node else START]]
             for row in own:
                 weights += weight[row]
                 totals += total[row]
-            value = totals * total_unit / (weights * weight_unit + rule.prior)
+            for child in range(left, left if left == node else left + 2):
+                weights += sums[child, 0]
+                totals += sums[child, 1]
+            sums[node, 0], sums[node, 1] = weights, totals
+            value = totals * data.total_unit / (weights * data.weight_unit + rule.prior)
             if link != _IDENTITY:
                 value = min(max(value, -_LONGEST_STEP), _LONGEST_STEP)
             tree.uplift[node, 0] = value = rate * value
@@ -212,11 +243,11 @@ def _add_trees(
 
 
 @kernel()
-def _features(width: int, number: int, seed: int) -> np.ndarray:
+def _features(width: int, share: float, number: int, seed: int) -> np.ndarray:
     """Which features a tree may use. Many are drawn by whole words, so that the others need no histogram."""
     together = FEATURES_A_WORD if width > 8 * FEATURES_A_WORD else 1
     groups, is_drawn = -(-width // together), np.empty(width, np.bool_)
-    wanted = max(round(_SHARE_OF_FEATURES * groups), 2)
+    wanted = max(round(share * groups), 2)
     by_group = some_of(np.ones(groups, np.bool_), wanted, number, seed)
     for feature in range(width):
         is_drawn[feature] = by_group[feature // together]

@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-import threading
-import warnings
-
 import numpy as np
-from sklearn import config_context
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import lasso_path
 
 from upliftdb.learners import links
 from upliftdb.learners.inputs import Inputs
+from upliftdb.learners.kernels import kernel
 from upliftdb.learners.parallel import slices
 
 _PENALTIES = np.geomspace(1, 0.002, 22)
-# The filters of warnings are shared by all threads.
-_FILTERING = threading.Lock()
+_MOST_SWEEPS = 200
+_TOLERANCE = 1e-4
 
 
 def held_out_score(inputs: Inputs, coefficients: np.ndarray, fold: np.ndarray) -> np.ndarray:
@@ -28,10 +23,15 @@ def held_out_score(inputs: Inputs, coefficients: np.ndarray, fold: np.ndarray) -
 
 
 def fit_intercepts(
-    link: links.Link, targets: list[np.ndarray], weight: np.ndarray, fold: np.ndarray, width: int
+    link: links.Link,
+    targets: np.ndarray,
+    weight: np.ndarray,
+    fold: np.ndarray,
+    n_folds: int,
+    width: int,
 ) -> np.ndarray:
-    coefficients = np.zeros((len(targets), width + 1))
-    for k, target in enumerate(targets):
+    coefficients = np.zeros((n_folds, width + 1))
+    for k, target in enumerate(np.broadcast_to(targets, (n_folds, len(fold)))):
         coefficients[k, 0] = links.to_raw(link, np.average(target, weights=weight * (fold != k)))
     return coefficients
 
@@ -39,18 +39,23 @@ def fit_intercepts(
 def fit_lasso(
     link: links.Link,
     inputs: Inputs,
-    targets: list[np.ndarray],
+    targets: np.ndarray,
     weight: np.ndarray,
     fold: np.ndarray,
+    n_folds: int,
     eager: bool = False,
 ) -> np.ndarray:
-    """A row of coefficients for each fold, fitted to that fold's target without that fold's rows.
+    """A row of coefficients for each fold, fitted without that fold's rows. `targets` has one row, or one a fold.
 
     An `eager` fit keeps its strongest terms even where the held-out loss would drop them all.
     """
-    best = fit_intercepts(link, targets, weight, fold, inputs.n_terms)
+    best = fit_intercepts(link, targets, weight, fold, n_folds, inputs.n_terms)
     if link == "identity":
-        return _least_squares(inputs, targets, weight, fold, eager) if inputs.n_terms else best
+        return (
+            _least_squares(inputs, targets, weight, fold, n_folds, eager)
+            if inputs.n_terms
+            else best
+        )
 
     # Newton's method, halving any step that makes the held-out loss worse.
     y = targets[0]
@@ -59,8 +64,8 @@ def fit_lasso(
     for _ in range(12 if inputs.n_terms else 0):
         mean = links.to_mean(link, raw)
         slope = np.maximum(links.slope(link, mean), 1e-6)
-        working = [raw + (y - mean) / slope] * len(targets)
-        trial = _least_squares(inputs, working, weight * slope, fold, eager)
+        working = np.atleast_2d(raw + (y - mean) / slope)
+        trial = _least_squares(inputs, working, weight * slope, fold, n_folds, eager)
         trial_raw = held_out_score(inputs, trial, fold)
         for _ in range(4):
             gain = loss - weight @ links.loss(link, y, trial_raw)
@@ -74,12 +79,16 @@ def fit_lasso(
 
 
 def _least_squares(
-    inputs: Inputs, targets: list[np.ndarray], weight: np.ndarray, fold: np.ndarray, eager: bool
+    inputs: Inputs,
+    targets: np.ndarray,
+    weight: np.ndarray,
+    fold: np.ndarray,
+    n_folds: int,
+    eager: bool,
 ) -> np.ndarray:
-    n_folds, width = len(targets), inputs.n_terms + 1
+    width = inputs.n_terms + 1
     grams = np.zeros((n_folds, width, width))
     moments = np.zeros((n_folds, width, n_folds))
-    distinct = targets[:1] if targets[0] is targets[-1] else targets
     for k in range(n_folds):
         held_out = np.flatnonzero(fold == k)
         for part in slices(len(held_out), 2048):
@@ -87,7 +96,7 @@ def _least_squares(
             root = np.sqrt(weight[rows])
             block = inputs.take(rows).scaled_terms(root)
             grams[k] += block.T @ block
-            moments[k] += (np.array([target[rows] * root for target in distinct]) @ block).T
+            moments[k] += (targets[:, rows] * root @ block).T
 
     paths, losses = [], np.zeros(len(_PENALTIES))
     for k in range(n_folds):
@@ -106,17 +115,31 @@ def _path(gram: np.ndarray, moment: np.ndarray) -> np.ndarray:
     signal = moment[1:] / gram[0, 0] - means * level
     slopes = np.zeros((len(means), len(_PENALTIES)))
     if (largest := np.abs(signal).max()) > 1e-12 * abs(level):
-        # As many made-up rows as terms, with the same Gram matrix, stand in for the data.
-        root = np.linalg.cholesky(covariance)
-        with _FILTERING, warnings.catch_warnings(), config_context(skip_parameter_validation=True):
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            slopes = lasso_path(
-                root.T,
-                np.linalg.solve(root, signal),
-                alphas=largest * _PENALTIES / len(means),
-                precompute=covariance,
-                Xy=signal,
-                check_input=False,
-                max_iter=200,
-            )[1]
+        _descend(covariance, signal, largest * _PENALTIES, slopes)
     return np.vstack([level - means @ slopes, slopes])
+
+
+@kernel()
+def _descend(
+    covariance: np.ndarray, signal: np.ndarray, penalties: np.ndarray, slopes: np.ndarray
+) -> None:
+    """Coordinate descent (Friedman et al. 2010). Each penalty starts from the one before's slopes.
+
+    Importing scikit-learn for this would take a tenth of a small study's time.
+    """
+    slope, unexplained = np.zeros(len(signal)), signal.copy()
+    for at, penalty in enumerate(penalties):
+        for _ in range(_MOST_SWEEPS):
+            moved = size = 0.0
+            for term, row in enumerate(covariance):
+                pull = unexplained[term] + row[term] * slope[term]
+                change = np.sign(pull) * max(abs(pull) - penalty, 0) / row[term] - slope[term]
+                if change:
+                    slope[term] += change
+                    for other in range(len(row)):
+                        unexplained[other] -= change * row[other]
+                moved, size = max(moved, abs(change)), max(size, abs(slope[term]))
+            if moved <= _TOLERANCE * size:
+                break
+        for term in range(len(slope)):
+            slopes[term, at] = slope[term]

@@ -135,7 +135,7 @@ def x_learner(pair: Pair, plain: Inputs, control: Regressor, treated: Regressor)
     for rows, other_arm, sign in ((~pair.treated, treated, -1), (pair.treated, control, 1)):
         inputs = plain.take(rows)
         gaps = [sign * (pair.y[rows] - other_arm.predict(inputs, k)) for k in range(sample.n_folds)]
-        models.append(pair.fitter.on(sample.take(rows)).fit(EFFECT, gaps))
+        models.append(pair.fitter.on(sample.take(rows)).fit(EFFECT, np.array(gaps)))
     return Crossed(*models)
 
 

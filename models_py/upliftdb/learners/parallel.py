@@ -16,6 +16,8 @@ from threadpoolctl import threadpool_limits
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 _POOLED, _BESIDE = "upliftdb-pool", "upliftdb-beside"
+# dbt may start several steps at once, and two threads that import large libraries can deadlock.
+IMPORTING = threading.Lock()
 
 
 def thread_count(n_jobs: int | None = None) -> int:

@@ -14,12 +14,13 @@ from scipy.linalg import block_diag
 from scipy.special import ndtri
 
 from upliftdb.learners.forest.binning import BINS, MISSING, Bins
-from upliftdb.learners.forest.histograms import CELL, TOTAL, WEIGHT, Data, fill, in_units, packed
+from upliftdb.learners.forest.histograms import CELL, TOTAL, WEIGHT, data_of, fill, packed
 from upliftdb.learners.inputs import Inputs
 from upliftdb.learners.kernels import kernel
 from upliftdb.learners.parallel import in_threads
 from upliftdb.learners.sample import NEW, Sample
 from upliftdb.learners.serialisation import storable
+from upliftdb.learners.thinning import at_most
 
 # With that of gaps.
 _BINS = 13
@@ -52,8 +53,8 @@ class Products:
 
     @classmethod
     def fit(cls, sample: Sample, target: np.ndarray, precision: np.ndarray) -> Products:
-        is_used = np.random.default_rng(0).random(len(target)) * len(target) < _MOST_ROWS
-        sample, target, precision = sample.take(is_used), target[is_used], precision[is_used]
+        some = at_most(_MOST_ROWS, len(target))
+        sample, target, precision = sample.take(some), target[some], precision[some]
         bins, codes = sample.inputs.binned(_BINS)
         fold, weight = sample.fold, sample.weight * precision
 
@@ -96,9 +97,8 @@ def _most_telling(
     sums = (
         each.astype(np.float32) for each in (weight / weight.mean(), total / (total.std() or 1))
     )
-    weights, totals = map(in_units, sums)
     rows, arm = np.arange(len(codes), dtype=np.uint32), np.zeros(len(codes), np.uint8)
-    data = Data(packed(codes, rows), bins.is_category, arm, 1, *weights, *totals)
+    data = data_of(packed(codes, rows), bins.is_category, arm, 1, *sums)
     histogram = np.empty((1, len(columns), BINS, CELL), np.int32)
     fill(histogram, data, rows, np.ones(len(columns), bool))
     s, w = (1.0 * histogram[0, :, :, stat] for stat in (TOTAL, WEIGHT))

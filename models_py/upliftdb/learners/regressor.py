@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from upliftdb.learners import lasso, lightgbm_models, links
+from upliftdb.learners import lasso, links
 from upliftdb.learners.boosting import Boosted, Trees, boost
 from upliftdb.learners.inputs import Inputs
 from upliftdb.learners.parallel import in_threads
@@ -47,8 +47,10 @@ class Regressor:
     boosted: list[Boosted] = field(default_factory=list)
 
     @functools.cached_property
-    def _lightgbm(self) -> list[lightgbm_models.Model]:
-        return [*map(lightgbm_models.Model, self.trees)]
+    def _lightgbm(self) -> list[Any]:
+        from upliftdb.learners.lightgbm_models import Model
+
+        return [*map(Model, self.trees)]
 
     def predict(self, inputs: Inputs, fold: int) -> np.ndarray:
         if fold != NEW or self.has_full_member:
@@ -82,13 +84,12 @@ class Fitter:
     def fit(
         self,
         recipe: Recipe,
-        target: np.ndarray | list[np.ndarray],
+        target: np.ndarray,
         precision: np.ndarray | float = 1.0,
         link: links.Link = "identity",
     ) -> Regressor:
-        """`target` may be a list that has a different target for each fold's member."""
-        inputs, fold = self.sample.inputs, self.sample.fold
-        targets = target if isinstance(target, list) else [target] * self.sample.n_folds
+        """`target` may have a row for each fold's member."""
+        inputs, fold, targets = self.sample.inputs, self.sample.fold, np.atleast_2d(target)
         weight = self.sample.weight * precision
         weight = weight / weight.mean()
         varies = np.ptp(fold) > 0 and np.ptp(targets[0]) > 0
@@ -99,7 +100,7 @@ class Fitter:
         # Targets are kept to seven digits, which a high level would use up.
         mean = float(targets[0].mean())
         if link == "identity" and abs(mean) > 20 * targets[0].std():
-            return replace(self.fit(recipe, [t - mean for t in targets], precision), offset=mean)
+            return replace(self.fit(recipe, targets - mean, precision), offset=mean)
         if self.given is not None and recipe.trees:
             return self._fit_as_given(targets, weight, "logit" if link == "logit" else "identity")
 
@@ -107,12 +108,12 @@ class Fitter:
         scale = 1.0
         if link != "logit":
             scale = float(targets[0].std() if link == "identity" else _typical(targets[0]))
-            scaled = {id(each): np.asarray(each / scale, np.float32) for each in targets}
-            targets = [scaled[id(each)] for each in targets]
+            targets = np.asarray(targets / scale, np.float32)
+        n_folds = self.sample.n_folds
         if recipe.linear:
-            start = lasso.fit_lasso(link, inputs, targets, weight, fold, recipe.eager)
+            start = lasso.fit_lasso(link, inputs, targets, weight, fold, n_folds, recipe.eager)
         else:
-            start = lasso.fit_intercepts(link, targets, weight, fold, inputs.n_terms)
+            start = lasso.fit_intercepts(link, targets, weight, fold, n_folds, inputs.n_terms)
         highest = float(targets[0].max()) if link == "log" else None
         # Trees learn nothing from amounts that are all 0, as a fold's are where a small arm has few buyers.
         if not recipe.trees or (link == "log" and len(np.unique(fold[targets[0] > 0])) < 2):
@@ -121,21 +122,26 @@ class Fitter:
         bends = recipe.bends and bool(start[:, 1:].any())
         starts = [inputs.linear_score(row).astype(np.float32) for row in start]
         seen = inputs.extended(np.choose(fold, starts)) if bends else inputs
+        targets = np.broadcast_to(targets, (n_folds, len(fold)))
         boosted = boost(seen, link, targets, starts, weight, fold, recipe.trees, self.seed)
+        bends = bends and bool(boosted)
         return Regressor(link, start, [], bends, scale=scale, highest=highest, boosted=boosted)
 
-    def _fit_as_given(
-        self, targets: list[np.ndarray], weight: np.ndarray, link: links.Link
-    ) -> Regressor:
+    def _fit_as_given(self, targets: np.ndarray, weight: np.ndarray, link: links.Link) -> Regressor:
+        from upliftdb.learners.lightgbm_models import fit_as_given
+
         inputs, fold = self.sample.inputs, self.sample.fold
-        targets = [*targets, np.mean(targets, axis=0)]
+        by_member = [
+            *np.broadcast_to(targets, (self.sample.n_folds, len(fold))),
+            targets.mean(axis=0),
+        ]
 
         def member(k: int) -> str:
             rows = fold != k
-            data = inputs.take(rows).x, inputs.is_category, link, targets[k][rows], weight[rows]
-            return lightgbm_models.fit_as_given(*data, self.given or {}, self.seed)
+            data = inputs.take(rows).x, inputs.is_category, link, by_member[k][rows], weight[rows]
+            return fit_as_given(*data, self.given or {}, self.seed)
 
-        trees = in_threads(member, range(len(targets)))
+        trees = in_threads(member, range(len(by_member)))
         start = np.zeros((len(trees), inputs.n_terms + 1))
         return Regressor(link, start, trees, has_full_member=True)
 

@@ -41,8 +41,8 @@ class Sample:
     def fold(self) -> np.ndarray:
         return (self.key % self.n_folds).astype(np.uint8)
 
-    def take(self, rows: np.ndarray) -> Sample:
-        if rows.all():
+    def take(self, rows: np.ndarray | slice) -> Sample:
+        if isinstance(rows, np.ndarray) and rows.dtype == bool and rows.all():
             return self
         return replace(
             self,

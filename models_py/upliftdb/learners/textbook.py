@@ -4,12 +4,20 @@ from __future__ import annotations
 
 import warnings
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
 from upliftdb.learners.inputs import linear_score
+from upliftdb.learners.parallel import IMPORTING
 from upliftdb.learners.serialisation import storable
+
+
+def logistic_regression(**settings: float) -> Any:
+    """scikit-learn takes a second to import, and most experiments never need it."""
+    with IMPORTING:
+        from sklearn.linear_model import LogisticRegression
+    return LogisticRegression(solver="newton-cholesky", **settings)
 
 
 def fit_log_odds(terms: np.ndarray, arm: np.ndarray, weight: np.ndarray) -> np.ndarray:
@@ -20,7 +28,7 @@ def fit_log_odds(terms: np.ndarray, arm: np.ndarray, weight: np.ndarray) -> np.n
         row[0] = np.log(weight[arm == treated].sum() / weight[arm == 0].sum())
         if terms.size:
             # The penalty only keeps collinear or separating terms finite.
-            model = LogisticRegression(C=1e6, solver="newton-cholesky", tol=1e-10, max_iter=50)
+            model = logistic_regression(C=1e6, tol=1e-10, max_iter=50)
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 model.fit(terms[pair], arm[pair] > 0, weight[pair])

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import functools
 import importlib
-import threading
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
+from upliftdb.learners.parallel import IMPORTING
 from upliftdb.steps.relations import DuckDBRelation
 
 # The function behind each model, imported on first use: the learners take seconds to load.
@@ -33,8 +33,6 @@ STEPS = {
     "stg_uplift__new_loaded": "new_rows.source",
     "int_uplift__new_predictions": "scoring.new_rows",
 }
-# dbt may start several steps at once, and two threads that import the learners can deadlock.
-_IMPORTING = threading.Lock()
 
 
 def step(model: str) -> Callable[..., Any]:
@@ -44,7 +42,7 @@ def step(model: str) -> Callable[..., Any]:
 
 @functools.cache
 def _imported(module: str) -> ModuleType:
-    with _IMPORTING:
+    with IMPORTING:
         return importlib.import_module(f"{__name__}.{module}")
 
 

@@ -105,7 +105,8 @@ def _models(
     """
     step = rows.step[: rows.n_training]
     last = int(step.max(initial=0)) + 1
-    estimated = by_fold(training, propensity.predict) if propensity.against_control else None
+    is_estimated = learned and propensity.against_control
+    estimated = by_fold(training, propensity.predict) if is_estimated else None
 
     def fit_one(job: tuple[int, int]) -> UpliftModel:
         number, outcome_id = job

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from sklearn.linear_model import LogisticRegression
 
 from upliftdb.learners.gaps import Column, Condition, find_gaps
+from upliftdb.learners.textbook import logistic_regression
 from upliftdb.steps.relations import Relation, first_row, numbers
 
 _GAPS = pa.schema(
@@ -88,7 +88,7 @@ def _linear_score(columns: list[Column], has: np.ndarray) -> tuple[Column, list[
     score = np.zeros(len(has))
     if len(telling) > 1:
         x = np.column_stack([standard[at][0] for at in telling])
-        slopes = LogisticRegression(solver="newton-cholesky").fit(x, has).coef_[0]
+        slopes = logistic_regression().fit(x, has).coef_[0]
         for at, slope in zip(telling, slopes, strict=True):
             _, centre, spread = standard[at]
             # Whole thousandths of the log odds come out the same in every engine.

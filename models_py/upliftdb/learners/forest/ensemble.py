@@ -16,7 +16,7 @@ from upliftdb.learners.forest.growing import (
     grow,
     rows_drawn,
 )
-from upliftdb.learners.forest.histograms import Data, in_units, packed
+from upliftdb.learners.forest.histograms import data_of, packed
 from upliftdb.learners.forest.splitting import CRITERIA, PRIOR_ROWS, Rule
 from upliftdb.learners.kernels import kernel
 from upliftdb.learners.parallel import in_threads, slices
@@ -93,9 +93,8 @@ class Forest:
         exact = np.empty((2, len(weight)), np.float32)
         exact[0] = weight / weight.mean()
         exact[1] = (outcome - level) / unit * exact[0]
-        sums = *in_units(exact[0]), *in_units(exact[1])
         words = packed(binned, np.arange(len(binned), dtype=np.uint32))
-        data = Data(words, bins.is_category, arm.astype(np.uint8), n_arms, *sums)
+        data = data_of(words, bins.is_category, arm.astype(np.uint8), n_arms, *exact)
         every_feature = np.ones(binned.shape[1], bool)
         most_nodes = min(2 ** (limits.depth + 1), 2 * len(binned) // limits.rule.least_rows + 1)
         seed *= 100_003

@@ -52,8 +52,22 @@ def bin_in(word: np.uint64, byte: int) -> np.int64:
     return np.int64(word >> np.uint64(8 * byte)) & 255
 
 
+@kernel()
+def data_of(
+    words: np.ndarray,
+    is_category: np.ndarray,
+    arm: np.ndarray,
+    n_arms: int,
+    weight: np.ndarray,
+    total: np.ndarray,
+) -> Data:
+    """`total` is each row's weight times its outcome."""
+    (weights, weight_unit), (totals, total_unit) = _in_units(weight), _in_units(total)
+    return Data(words, is_category, arm, n_arms, weights, weight_unit, totals, total_unit)
+
+
 @kernel(fastmath=True)
-def in_units(values: np.ndarray) -> tuple[np.ndarray, float]:
+def _in_units(values: np.ndarray) -> tuple[np.ndarray, float]:
     """The values as whole numbers, none of whose sums overflows, and their unit."""
     size = 1e-30
     for at in range(len(values)):
