@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from upliftdb import StudyError
-from upliftdb.loading import load, open_source
+from upliftdb.loading import in_place, load, open_source
 from upliftdb.loading.header import Wanted
 from upliftdb.study.sections import Source
 
@@ -101,3 +101,31 @@ def test_a_bad_file_gets_a_message(tmp_path, text, message):
 def test_a_quoted_cell_may_span_lines(tmp_path):
     (tmp_path / "a.csv").write_text('id,arm,spend,note\n1,mail,2,"called,\nno answer"\n2,mail,3,\n')
     assert cells(read(path=tmp_path / "a.csv")) == [["1", "mail", "2"], ["2", "mail", "3"]]
+
+
+def copied(file, names):
+    numbers = in_place.Numbers(names, is_guess=True)
+    wanted = Wanted(dict.fromkeys(names, "features"))
+    return duckdb.sql(in_place.query(Source(path=file), wanted, numbers, file.parent)).df()[names]
+
+
+def test_only_columns_that_can_be_nothing_else_are_copied_as_numbers(tmp_path):
+    cells = {
+        "first_decimal": ["0.5", "2"],
+        "decimal": ["1.410", "2.25"],
+        "whole": ["7", ""],
+        "in_doubt": ["1.410", "617"],
+        "words": ["nan", "Infinity"],
+        "mixed": ["3", "NA"],
+        "blank": ["", ""],
+    }
+    pd.DataFrame(cells).to_csv(file := tmp_path / "a.csv", index=False)
+    numbers = copied(file, [*cells]).select_dtypes("number").fillna(-1)
+    assert numbers.to_dict("list") == {"decimal": [1.41, 2.25], "whole": [7, -1]}
+
+
+@pytest.mark.parametrize("late", ["NA", "1.410", "$5"])
+def test_a_late_cell_that_is_no_plain_number_leaves_the_column_text(tmp_path, late):
+    rows = f"7,{'x' * 200}\n" * 50_000
+    (file := tmp_path / "a.csv").write_text(f"visits,note\n{rows}{late},x\n")
+    assert copied(file, ["visits"]).visits.value_counts().to_dict() == {"7": 50_000, late: 1}

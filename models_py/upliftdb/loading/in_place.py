@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import glob
+import itertools
 import uuid
 from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
@@ -19,6 +21,7 @@ from upliftdb.loading.header import Wanted
 from upliftdb.study.sections import Source
 
 _MOST_FILES = 200
+_CELLS_SEARCHED = 2000
 _AS_THEY_ARE = (
     *(pa.types.is_integer, pa.types.is_float32, pa.types.is_float64, pa.types.is_decimal128),
     *(pa.types.is_boolean, pa.types.is_string, pa.types.is_large_string, pa.types.is_date32),
@@ -28,14 +31,37 @@ _AS_THEY_ARE = (
 )
 
 
-def query(source: Source, wanted: Wanted, numbers: Collection[str], folder: Path) -> str:
-    """SQL for what `load` would give. Other formats are first copied to `folder`,
-    with the columns `numbers` as numbers if there is only one way to read them."""
+@dataclass(frozen=True)
+class Numbers:
+    """Columns that may be copied as numbers, which spares SQL reading their text."""
+
+    names: Collection[str] = ()
+    # Before training, nothing says that they are numbers but their own cells.
+    is_guess: bool = False
+
+    def among(self, rows: pa.RecordBatch) -> list[str]:
+        """Those that are plain numbers in the first rows."""
+        texts = {
+            n: rows[n] for n in rows.schema.names if n in self.names and rows[n].type == pa.string()
+        }
+        found = {name: _as_numbers(text) for name, text in texts.items()}
+        plain = [name for name, values in found.items() if values is not None]
+        if not self.is_guess:
+            return plain
+        finite = [name for name in plain if pc.all(pc.is_finite(found[name])).as_py()]
+        whole = [name for name in finite if not _has_marks(texts[name])]
+        decimals = [name for name in finite if _has_decimals(texts[name][:_CELLS_SEARCHED])]
+        # One stays text, from which SQL learns the file's decimal mark for columns that leave it in doubt.
+        return whole + decimals[1:]
+
+
+def query(source: Source, wanted: Wanted, numbers: Numbers, folder: Path) -> str:
+    """SQL for what `load` would give. Other formats are first copied to `folder`."""
     sql = _own_files(source, wanted)
     if sql is None:
         copy = folder / f"{uuid.uuid4().hex}.parquet"
         if not _copy(source, wanted, numbers, copy):
-            _copy(source, wanted, [], copy)
+            _copy(source, wanted, Numbers(), copy)
         sql = f"select * from {_parquet(copy)})"
     return sql
 
@@ -86,33 +112,45 @@ def _own_files(source: Source, wanted: Wanted) -> str | None:
     return " union all ".join(parts)
 
 
-def _copy(source: Source, wanted: Wanted, numbers: Collection[str], file: Path) -> bool:
+def _copy(source: Source, wanted: Wanted, numbers: Numbers, file: Path) -> bool:
     """False if a number is not as a program writes it. SQL then decides how to read the text."""
     table = open_source(source, wanted)
-    rows = load(table, wanted)
-    texts = [each.name for each in rows.schema if each.type == pa.string()]
-    numbers = [name for name in texts if name in numbers and table.decimal == "."]
+    batches = ahead(iter(load(table, wanted)))
+    first = next(batches)
+    typed = numbers.among(first) if table.decimal == "." else []
     schema = pa.schema(
-        [each.with_type(pa.float64()) if each.name in numbers else each for each in rows.schema]
+        [each.with_type(pa.float64()) if each.name in typed else each for each in first.schema]
     )
     # 1.410 may be a thousand and more, until another cell shows that the mark is a decimal point.
     has_marks = has_decimals = False
     with pq.ParquetWriter(
         file, schema, compression="none", use_dictionary=False, write_statistics=False
     ) as writer:
-        for batch in ahead(iter(rows)):
+        for batch in itertools.chain([first], batches):
             columns = dict(zip(schema.names, batch.columns, strict=True))
-            for name in numbers:
-                text = columns[name]
+            for name in typed:
                 if not has_decimals:
-                    has_marks |= bool(pc.any(pc.match_substring(text, ".")).as_py())
-                    found = pc.match_substring_regex(text, r"^-?0\.|\.(\d{1,2}|\d{4,})$")
-                    has_decimals = bool(pc.any(found).as_py())
-                if (is_blank := pc.equal(text, "")).true_count:
-                    text = pc.if_else(is_blank, pa.scalar(None, pa.string()), text)
-                try:
-                    columns[name] = text.cast(pa.float64())
-                except pa.ArrowInvalid:
+                    has_marks |= _has_marks(columns[name])
+                    has_decimals = _has_decimals(columns[name])
+                if (values := _as_numbers(columns[name])) is None:
                     return False
+                columns[name] = values
             writer.write_batch(pa.record_batch(columns, schema=schema))
     return has_decimals or not has_marks
+
+
+def _as_numbers(text: pa.Array) -> pa.Array | None:
+    if (is_blank := pc.equal(text, "")).true_count:
+        text = pc.if_else(is_blank, pa.scalar(None, pa.string()), text)
+    try:
+        return text.cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+
+
+def _has_marks(text: pa.Array) -> bool:
+    return bool(pc.match_substring(text, ".").true_count)
+
+
+def _has_decimals(text: pa.Array) -> bool:
+    return bool(pc.match_substring_regex(text, r"^-?0\.|\.(\d{1,2}|\d{4,})$").true_count)

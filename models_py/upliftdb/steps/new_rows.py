@@ -14,6 +14,7 @@ import pyarrow as pa
 from upliftdb.errors import StudyError, listing
 from upliftdb.loading import ORIGIN
 from upliftdb.loading.header import Wanted
+from upliftdb.loading.in_place import Numbers
 from upliftdb.steps import sides
 from upliftdb.steps.places import Places
 from upliftdb.steps.reading import evaluation, requested_study, study_row
@@ -108,7 +109,9 @@ def source(study: Relation) -> Any:
     numbers = [name for name in spelled_out["numbers"] if name.lower() not in words]
     if spelled_out["source"]["null_values"] or spelled_out["source"]["decimal"] == ",":
         numbers = []
-    return places.rows(settings.score, main, numbers if spelled_out["is_streamed"] else None)
+    return places.rows(
+        settings.score, main, Numbers(numbers) if spelled_out["is_streamed"] else None
+    )
 
 
 def other_sources(study: Relation) -> pa.Table:

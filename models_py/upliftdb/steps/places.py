@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ import pyarrow as pa
 
 from upliftdb.loading import in_place, load, open_source
 from upliftdb.loading.header import Wanted
+from upliftdb.loading.in_place import Numbers
 from upliftdb.steps.relations import Relation
 from upliftdb.study.sections import Source
 
@@ -37,15 +37,15 @@ class Places:
         table = open_source(place, wanted)
         return table.schema.names, table.label
 
-    def rows(self, place: Source, wanted: Wanted, numbers: Collection[str] | None = None) -> Any:
-        """A step's result. Given the columns that are known to be `numbers`, it may be a query."""
+    def rows(self, place: Source, wanted: Wanted, numbers: Numbers | None = None) -> Any:
+        """A step's result. Given `numbers`, it may be a query."""
         if name := self._relation(place):
             return self.engine.load_neighbour(name, wanted)
         if numbers is not None and (folder := _scratch_folder()):
             return pa.table({"_uplift_query": [in_place.query(place, wanted, numbers, folder)]})
         return load(open_source(place, wanted), wanted)
 
-    def query(self, place: Source, wanted: Wanted, numbers: Collection[str], number: int) -> str:
+    def query(self, place: Source, wanted: Wanted, numbers: Numbers, number: int) -> str:
         """SQL for the wanted columns, which are copied only where the engine cannot read them."""
         quote = self.engine.quote
         if name := self._relation(place):

@@ -17,6 +17,7 @@ import pyarrow as pa
 from upliftdb import __version__
 from upliftdb.errors import StudyError
 from upliftdb.loading.header import Wanted
+from upliftdb.loading.in_place import Numbers
 from upliftdb.steps import sides
 from upliftdb.steps.places import Places
 from upliftdb.steps.relations import Relation, first_row
@@ -49,7 +50,10 @@ def study(request: Relation) -> pa.Table:
 
 def source(study: Relation) -> Any:
     places, settings, main, _ = _located(study)
-    return places.rows(settings.source, main, [])
+    # A join may need any column's text, and null_values are text.
+    is_text = settings.has_sides or settings.source.null_values or settings.source.decimal == ","
+    numbers = Numbers([] if is_text else settings.mere_features(), is_guess=True)
+    return places.rows(settings.source, main, numbers)
 
 
 def other_sources(study: Relation) -> pa.Table:

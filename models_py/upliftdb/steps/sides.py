@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from upliftdb.errors import StudyError
 from upliftdb.loading.header import Wanted, name_key
+from upliftdb.loading.in_place import Numbers
 from upliftdb.steps.places import Places
 from upliftdb.study.plan import PROBABILITY, ROUND
 from upliftdb.study.raw_tables import Aggregate, Events
@@ -101,7 +102,7 @@ def table(places: Places, sides: list[Side], study: Study) -> pa.Table:
             for key in ("null_values", "decimal", "date_order")
         }
         numbers = [] if reading["null_values"] or reading["decimal"] == "," else side.numbers
-        query = places.query(side.place, side.wanted, numbers, at)
+        query = places.query(side.place, side.wanted, Numbers(numbers), at)
         layout = side.layout | {"side_id": at, "query": query, "source": reading}
         rows.append({"side_id": at, "layout": json.dumps(layout)})
     return pa.Table.from_pylist(rows, _SIDES)

@@ -225,6 +225,12 @@ class Study(Section):
         }
         return {name: key for key, names in reversed(settings.items()) for name in names if name}
 
+    def mere_features(self) -> list[str]:
+        """The features that no other setting names, whose spelling therefore cannot matter."""
+        others = self.model_copy(update={"features": []}).columns()
+        named = {name.casefold() for name in [*others, *self.categorical, *self.sql_words()]}
+        return [name for name in self.features if name.casefold() not in named]
+
     def source_columns(self) -> dict[str, str]:
         """The named columns that the source has to supply."""
         derived = {name.casefold() for name in self.derive}
