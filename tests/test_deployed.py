@@ -9,7 +9,8 @@ import pytest
 
 import upliftdb
 from benchmarks.replay import settings_for
-from upliftdb.deploy.distilling import Examples, distil, short_number
+from upliftdb.deploy.distilling import distil, short_number
+from upliftdb.deploy.examples import Examples
 from upliftdb.deploy.policy_tree import Search
 
 
@@ -35,6 +36,24 @@ def test_a_formula_is_faithful_and_its_sql_and_reasons_agree_with_it():
     rows = pd.DataFrame(new).add_prefix("v")
     found = duckdb.from_df(rows).select(formula.sql("double")).df()
     np.testing.assert_allclose(found.iloc[:, 0], formula.predict(new.T)[0], atol=1e-12)
+
+
+@pytest.mark.parametrize("kind", ["many levels", "a long tail", "gaps alone"])
+def test_a_formula_follows_what_one_set_of_bins_cannot(kind):
+    rng, n = np.random.default_rng(0), 30_000
+    v = np.column_stack([rng.integers(0, 200, n), rng.lognormal(3, 1.5, n), rng.normal(size=n)])
+    v[rng.random(n) < 0.2, 2] = np.nan
+    truth = {
+        "many levels": rng.normal(size=200)[v[:, 0].astype(int)],
+        "a long tail": np.minimum(v[:, 1], 3000) * (v[:, 0] % 2),
+        "gaps alone": 1.0 * np.isnan(v[:, 2]),
+    }[kind]
+    examples = Examples.padded(v[:20_000], np.array([True, False, False]), np.ones(20_000), 0)
+    formula, _ = distil(examples, truth[:20_000], 0.999, 150)
+    rows = pd.DataFrame(v[20_000:]).add_prefix("v")
+    found = duckdb.from_df(rows).select(formula.sql("double")).df().iloc[:, 0]
+    np.testing.assert_allclose(found, formula.predict(v[20_000:].T)[0], atol=1e-9)
+    assert np.var(found - truth[20_000:]) < 0.03 * truth.var()
 
 
 @pytest.mark.parametrize(

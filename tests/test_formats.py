@@ -118,6 +118,12 @@ def test_a_damaged_file_and_a_busy_one_are_told_apart(tmp_path, folder):
     assert "is damaged" in refusal()
 
 
+def test_the_steps_import_neither_scikit_learn_nor_lightgbm():
+    code = "import sys; from upliftdb.steps import STEPS, step; [*map(step, STEPS)]; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "upliftdb.learners.model" in loaded and not {"sklearn", "lightgbm"} & set(loaded)
+
+
 def test_the_learners_import_without_a_database_dbt_or_a_file_reader():
     code = "import sys; from upliftdb.learners import *; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()

@@ -16,7 +16,7 @@
 {#- The date that `text` spells in the first of `spellings` that fits. A time zone is ignored. -#}
 {% macro date_value(text, spellings) -%}
     {%- set text = 'lower(' ~ text ~ ')' -%}
-    {%- set clock = '(\\d{1,2}):(\\d{2})(?::(\\d{2}))?' -%}
+    {%- set clock = '(\\d{1,2}):(\\d{2})(?::(\\d{2})(?:[.,](\\d{1,6}))?)?' -%}
     {%- set hour = 'try_cast(' ~ uplift.extract_group(text, clock) ~ ' as int)' -%}
     try_cast(case
         {%- for spelling in spellings %}
@@ -31,13 +31,14 @@
             {%- else %}{{ month }}{% endif %} || '-' || {{ uplift.extract_group(text, pattern, day) }}
         {%- endfor %}
     end || printf(
-        ' %02d:%02d:%02d',
+        ' %02d:%02d:%02d.%s0',
         coalesce(case
             when {{ text }} like '%pm' then {{ hour }} % 12 + 12
             when {{ text }} like '%am' then {{ hour }} % 12
             else {{ hour }}
         end, 0),
         coalesce(try_cast({{ uplift.extract_group(text, clock, 2) }} as int), 0),
-        coalesce(try_cast({{ uplift.extract_group(text, clock, 3) }} as int), 0)
+        coalesce(try_cast({{ uplift.extract_group(text, clock, 3) }} as int), 0),
+        coalesce({{ uplift.extract_group(text, clock, 4) }}, '')
     ) as timestamp)
 {%- endmacro %}

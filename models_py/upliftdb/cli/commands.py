@@ -22,7 +22,7 @@ _TRIM_THRESHOLD, _MMAP_THRESHOLD, _MOST_ARENAS = -1, -3, -8
 
 def command() -> int:
     """The `uplift` program. What it imports lives to the end, and is not worth scanning for garbage."""
-    gc.set_threshold(100_000)
+    gc.set_threshold(100_000, 100)
     _return_freed_arrays()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A label that the terminal cannot show must not fail a finished run.
