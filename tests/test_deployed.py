@@ -45,7 +45,7 @@ def test_a_formula_follows_what_one_set_of_bins_cannot(kind):
     v[rng.random(n) < 0.2, 2] = np.nan
     truth = {
         "many levels": rng.normal(size=200)[v[:, 0].astype(int)],
-        "a long tail": np.minimum(v[:, 1], 3000) * (v[:, 0] % 2),
+        "a long tail": np.minimum(v[:, 1], 3000) * (v[:, 2] > 0),
         "gaps alone": 1.0 * np.isnan(v[:, 2]),
     }[kind]
     examples = Examples.padded(v[:20_000], np.array([True, False, False]), np.ones(20_000), 0)
