@@ -124,8 +124,8 @@ def test_only_columns_that_can_be_nothing_else_are_copied_as_numbers(tmp_path):
     assert numbers.to_dict("list") == {"decimal": [1.41, 2.25], "whole": [7, -1]}
 
 
-@pytest.mark.parametrize("late", ["NA", "1.410", "$5"])
-def test_a_late_cell_that_is_no_plain_number_leaves_the_column_text(tmp_path, late):
+@pytest.mark.parametrize("late", ["NA", "1.410", "2.5", "$5"])
+def test_a_late_cell_that_is_no_whole_number_leaves_the_column_text(tmp_path, late):
     rows = f"7,{'x' * 200}\n" * 50_000
     (file := tmp_path / "a.csv").write_text(f"visits,note\n{rows}{late},x\n")
     assert copied(file, ["visits"]).visits.value_counts().to_dict() == {"7": 50_000, late: 1}

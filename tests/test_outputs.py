@@ -57,6 +57,7 @@ def test_a_duckdb_1_4_client_reads_every_table(hillstrom, tmp_path):
     subprocess.run(install, check=True)
     code = (
         f"import duckdb; c = duckdb.connect({str(hillstrom.database)!r}, read_only=True);"
+        "c.execute('set enable_progress_bar = false');"
         f"print(duckdb.__version__, [len(c.sql('from ' + t + ' limit 9').fetchall()) for t in {hillstrom.tables()}],"
         "c.sql('select count(distinct decile) from uplift__scores').fetchall())"
     )

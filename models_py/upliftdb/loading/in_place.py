@@ -128,10 +128,12 @@ def _copy(source: Source, wanted: Wanted, numbers: Numbers, file: Path) -> bool:
     ) as writer:
         for batch in itertools.chain([first], batches):
             columns = dict(zip(schema.names, batch.columns, strict=True))
+            # A guess leaves SQL a column that shows the mark only if the first rows have one.
+            may_settle = batch is first or not numbers.is_guess
             for name in typed:
                 if not has_decimals:
                     has_marks |= _has_marks(columns[name])
-                    has_decimals = _has_decimals(columns[name])
+                    has_decimals = may_settle and _has_decimals(columns[name])
                 if (values := _as_numbers(columns[name])) is None:
                     return False
                 columns[name] = values
