@@ -7,13 +7,15 @@
 
 {#- DuckDB streams a window that has no order or partition of its own. One sort and that window
     take a third of the time of the plain form; tests/ranks_follow_scores.sql guards the order.
-    sqlfluff cannot parse such a window, so callers mark the line. -#}
+    sqlfluff cannot parse such a window, so callers mark the line.
+    The sort is faster by one small number than by several keys. -#}
 {% macro default__running_totals(relation, keys, score, columns, ties) %}
     with
 
     earlier as (
         select
-            {{ keys | join(', ') }}
+            {{ keys | join(', ') }},
+            cast(row_number() over (order by {{ keys | join(', ') }}) as int) as key_number
             {%- for column in columns %},
             sum(sum(cast({{ column }} as double))) over (
                 order by {{ keys | join(', ') }} rows between unbounded preceding and 1 preceding
@@ -21,25 +23,19 @@
             {%- endfor %}
         from {{ relation }}
         group by {{ keys | join(', ') }}
-    ),
-
-    streamed as (
-        select
-            *
-            {%- for column in columns %},
-            sum(cast({{ column }} as double)) over (rows unbounded preceding)
-                as {{ column }}_streamed
-            {%- endfor %}
-        from (select * from {{ relation }} order by {{ (keys + [score ~ ' desc'] + ties) | join(', ') }})
     )
 
     select
-        streamed.*
+        *
         {%- for column in columns %},
-        {{ column }}_streamed - coalesce({{ column }}_earlier, 0) as {{ column }}_so_far
+        sum(cast({{ column }} as double)) over (rows unbounded preceding) - coalesce({{ column }}_earlier, 0)
+            as {{ column }}_so_far
         {%- endfor %}
-    from streamed
-    inner join earlier using ({{ keys | join(', ') }})
+    from (
+        select * from {{ relation }}
+        inner join earlier using ({{ keys | join(', ') }})
+        order by {{ (['key_number', score ~ ' desc'] + ties) | join(', ') }}
+    ) as sorted
 {% endmacro %}
 
 

@@ -219,11 +219,11 @@ models:
 
   - name: int_uplift__peer_curves
     description: >-
-      One row per outcome, treated arm, ranker and group of tied scores, in the last step's rows of that arm and
-      the control: the raw Qini and gain curves before and after the group.
+      One row per ranking and group of tied scores: the raw Qini and gain curves before and after the group,
+      and its part of the areas under them.
 
   - name: int_uplift__peer_metrics
-    description: One row per outcome, treated arm and ranker, with the metrics of scikit-uplift and causalml.
+    description: One row per outcome, treated arm and ranker, with the metrics of scikit-uplift and causalml in the last step.
 
   - name: int_uplift__test_sums
     description: One row per ranking of test rows, cell, side and pool of clusters, with its sums weighted by step.
@@ -240,7 +240,7 @@ models:
   - name: int_uplift__rank_marks
     description: >-
       One row per ranking and group of tied scores that reaches a new percentile, and one that the other
-      groups share. Each carries its exact part of the Qini and of the AUTOC.
+      groups share. Each carries its exact part of the Qini, the AUTOC and the areas of scikit-uplift and causalml.
 
   - name: int_uplift__rank_totals
     description: "One row per outcome, treated arm and step: its rows' totals, and the weight that the step has."

@@ -33,7 +33,7 @@ unit_tests:
     description: Four rows, of which the last three tie. Their mid-ranks are 1 and 3, and the middle is 2.5.
     model: int_uplift__rank_marks
     given:
-      - input: ref('uplift', 'int_uplift__ties')
+      - input: ref('uplift', 'int_uplift__peer_curves')
         rows:
           - {outcome_id: 0, arm_id: 1, learner_id: 0, step: 1, score: 2, n: 1, g: 16, n_above: 0, n_through: 1}
           - {outcome_id: 0, arm_id: 1, learner_id: 0, step: 1, score: 1, n: 3, g: 32, n_above: 1, n_through: 4}
@@ -77,40 +77,43 @@ unit_tests:
         - {metric: calibration_slope, value: 2}
 
   - name: the_peers_curves_count_an_unseen_arm_as_0
+    description: Two treated rows, then a control, then a row of another arm.
     model: int_uplift__peer_curves
     given:
-      - input: ref('uplift', 'int_uplift__rank_totals')
+      - input: ref('uplift', 'int_uplift__ties')
         rows:
-          - {outcome_id: 0, arm_id: 1, step: 1}
-          - {outcome_id: 0, arm_id: 1, step: 2}
-      - input: ref('uplift', 'int_uplift__ranked_rows')
-        rows:
-          - {outcome_id: 0, arm_id: 1, learner_id: 0, step: 1, score: 9, size: 1, is_treated: true, good_y: 7}
-          - {outcome_id: 0, arm_id: 1, learner_id: 0, step: 2, score: 2, size: 2, is_treated: true, good_y: 3}
-          - {outcome_id: 0, arm_id: 1, learner_id: 0, step: 2, score: 1, size: 1, is_treated: false, good_y: 1}
+          - {nt: 2, nc: 0, yt: 6, yc: 0, nt_so_far: 2, nc_so_far: 0, yt_so_far: 6, yc_so_far: 0}
+          - {nt: 0, nc: 1, yt: 0, yc: 1, nt_so_far: 2, nc_so_far: 1, yt_so_far: 6, yc_so_far: 1}
+          - {nt: 0, nc: 0, yt: 0, yc: 0, nt_so_far: 2, nc_so_far: 1, yt_so_far: 6, yc_so_far: 1}
     expect:
       rows:
-        - {qini_before: 0, qini_after: 6, gain_before: 0, gain_after: 6}
-        - {qini_before: 6, qini_after: 4, gain_before: 6, gain_after: 6}
+        - {qini_after: 6, gain_after: 6, qini_area: 6, gain_area: 6, qini_sum: 0}
+        - {qini_after: 4, gain_after: 6, qini_area: 5, gain_area: 6, qini_sum: 8}
+        - {qini_after: 4, gain_after: 6, qini_area: 0, gain_area: 0, qini_sum: 0}
 
   - name: a_perfect_ranking_scores_1_in_scikit_uplift
-    description: A treated responder, then two who do not respond, then a control who does.
+    description: A treated responder, then two who do not respond, then a control who does, in the last step.
     model: int_uplift__peer_metrics
     given:
       - input: ref('uplift', 'int_uplift__comparisons')
         rows:
           - {outcome_id: 0, arm_id: 1, is_binary: true}
-      - input: ref('uplift', 'int_uplift__peer_curves')
+      - input: ref('uplift', 'int_uplift__rank_totals')
+        rows:
+          - {outcome_id: 0, arm_id: 1, step: 1}
+          - {outcome_id: 0, arm_id: 1, step: 2}
+      - input: ref('uplift', 'int_uplift__rank_marks')
         format: csv
         rows: |
-          outcome_id,arm_id,learner_id,nt,nc,yt,yc,nt_so_far,nc_so_far,qini_before,qini_after,gain_before,gain_after
-          0,1,0,1,0,1,0,1,0,0,1,0,1
-          0,1,0,0,1,0,0,1,1,1,1,1,2
-          0,1,0,1,0,0,0,2,1,1,1,2,1.5
-          0,1,0,0,1,0,1,2,2,1,0,1.5,0
+          outcome_id,arm_id,learner_id,step,nt,nc,yt,yc,qini_area,gain_area
+          0,1,0,1,1,0,1,0,9,9
+          0,1,0,2,1,0,1,0,0.5,0.5
+          0,1,0,2,0,1,0,0,1,1.5
+          0,1,0,2,1,0,0,0,1,1.75
+          0,1,0,2,0,1,0,1,0.5,0.75
     expect:
       rows:
-        - {qini_sklift: 1, auuc_sklift: 1, qini_causalml: null, auuc_causalml: null}
+        - {qini_sklift: 1, auuc_sklift: 1}
 
   - name: decile_metrics_follow_the_goal
     model: int_uplift__decile_metrics

@@ -1,11 +1,12 @@
 with
 
-points as (
-    select *, nt + nc as width, nt_so_far + nc_so_far as k
-    from {{ ref('uplift', 'int_uplift__peer_curves') }}
+last_steps as (
+    select outcome_id, arm_id, max(step) as step
+    from {{ ref('uplift', 'int_uplift__rank_totals') }}
+    where step > 0
+    group by outcome_id, arm_id
 ),
 
--- scikit-uplift takes trapezoids. causalml sums over rows, and fills the curve linearly up to its first defined point.
 areas as (
     select
         outcome_id,
@@ -15,19 +16,12 @@ areas as (
         sum(nc) as nc,
         sum(yt) as yt,
         sum(yc) as yc,
-        sum(width * (qini_before + qini_after) / 2) as qini_area,
-        sum(width * (gain_before + gain_after) / 2) as gain_area,
-        sum(case
-            when nc_so_far = 0 then 0
-            when nc_so_far = nc then qini_after * (k + 1) / 2
-            else (width * (qini_before + qini_after) + qini_after - qini_before) / 2
-        end) as qini_sum,
-        sum(case
-            when nc_so_far = 0 or nt_so_far = 0 then 0
-            when nc_so_far = nc or nt_so_far = nt then gain_after * (k + 1) * (2 * k + 1) / (6 * k)
-            else (width * (gain_before + gain_after) + gain_after - gain_before) / 2
-        end) as gain_sum
-    from points
+        sum(qini_area) as qini_area,
+        sum(gain_area) as gain_area,
+        sum(qini_sum) as qini_sum,
+        sum(gain_sum) as gain_sum
+    from {{ ref('uplift', 'int_uplift__rank_marks') }}
+    inner join last_steps using (outcome_id, arm_id, step)
     group by outcome_id, arm_id, learner_id
 ),
 

@@ -11,7 +11,7 @@ parts as (
             else (n_through * ({{ uplift.harmonic('n_through') }}) - n_above * ({{ uplift.harmonic('n_above') }})) / n - 1
         end as autoc_part,
         floor(100 * n_through / n_ranked) > floor(100 * n_above / n_ranked) as reaches_a_percentile
-    from {{ ref('uplift', 'int_uplift__ties') }}
+    from {{ ref('uplift', 'int_uplift__peer_curves') }}
     inner join {{ ref('uplift', 'int_uplift__rank_totals') }} using (outcome_id, arm_id, step)
 )
 
@@ -25,6 +25,14 @@ select
     min(score) as score,
     min(n_ranked) as n_ranked,
     sum(qini_part) as qini_part,
-    sum(autoc_part) as autoc_part
+    sum(autoc_part) as autoc_part,
+    sum(nt) as nt,
+    sum(nc) as nc,
+    sum(yt) as yt,
+    sum(yc) as yc,
+    sum(qini_area) as qini_area,
+    sum(gain_area) as gain_area,
+    sum(qini_sum) as qini_sum,
+    sum(gain_sum) as gain_sum
 from parts
 group by all
