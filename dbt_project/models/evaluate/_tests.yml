@@ -19,15 +19,15 @@ unit_tests:
     given:
       - input: ref('uplift', 'int_uplift__ranked_rows')
         rows:
-          - {outcome_id: 0, arm_id: 1, learner_id: 0, step: 1, score: 2, size: 1, g: 3}
-          - {outcome_id: 0, arm_id: 1, learner_id: 0, step: 1, score: 1, size: 1, g: 1}
-          - {outcome_id: 0, arm_id: 1, learner_id: 0, step: 1, score: 1, size: 2, g: 2}
-          - {outcome_id: 0, arm_id: 1, learner_id: 0, step: 2, score: 9, size: 1, g: 0}
+          - {outcome_id: 0, arm_id: 1, learner_id: 0, step: 1, score: 2, size: 1, g: 3, is_treated: true, good_y: 3}
+          - {outcome_id: 0, arm_id: 1, learner_id: 0, step: 1, score: 1, size: 1, g: 1, is_treated: null, good_y: 5}
+          - {outcome_id: 0, arm_id: 1, learner_id: 0, step: 1, score: 1, size: 2, g: 2, is_treated: false, good_y: 2}
+          - {outcome_id: 0, arm_id: 1, learner_id: 0, step: 2, score: 9, size: 1, g: 0, is_treated: true, good_y: 7}
     expect:
       rows:
-        - {step: 1, score: 2, g: 3, n_above: 0, n_through: 1}
-        - {step: 1, score: 1, g: 5, n_above: 1, n_through: 4}
-        - {step: 2, score: 9, g: 0, n_above: 0, n_through: 1}
+        - {step: 1, score: 2, g: 3, n_above: 0, n_through: 1, nt_so_far: 1, nc_so_far: 0, yt_so_far: 3, yc_so_far: 0}
+        - {step: 1, score: 1, g: 5, n_above: 1, n_through: 4, nt_so_far: 1, nc_so_far: 2, yt_so_far: 3, yc_so_far: 4}
+        - {step: 2, score: 9, g: 0, n_above: 0, n_through: 1, nt_so_far: 1, nc_so_far: 0, yt_so_far: 7, yc_so_far: 0}
 
   - name: qini_weighs_each_row_by_its_mid_rank
     description: Four rows, of which the last three tie. Their mid-ranks are 1 and 3, and the middle is 2.5.
@@ -87,9 +87,9 @@ unit_tests:
           - {nt: 0, nc: 0, yt: 0, yc: 0, nt_so_far: 2, nc_so_far: 1, yt_so_far: 6, yc_so_far: 1}
     expect:
       rows:
-        - {qini_after: 6, gain_after: 6, qini_area: 6, gain_area: 6, qini_sum: 0}
-        - {qini_after: 4, gain_after: 6, qini_area: 5, gain_area: 6, qini_sum: 8}
-        - {qini_after: 4, gain_after: 6, qini_area: 0, gain_area: 0, qini_sum: 0}
+        - {qini_before: 0, qini_after: 6, gain_before: 0, gain_after: 6, qini_area: 6, gain_area: 6, qini_sum: 0}
+        - {qini_before: 6, qini_after: 4, gain_before: 6, gain_after: 6, qini_area: 5, gain_area: 6, qini_sum: 8}
+        - {qini_before: 4, qini_after: 4, gain_before: 6, gain_after: 6, qini_area: 0, gain_area: 0, qini_sum: 0}
 
   - name: a_perfect_ranking_scores_1_in_scikit_uplift
     description: A treated responder, then two who do not respond, then a control who does, in the last step.
@@ -105,15 +105,15 @@ unit_tests:
       - input: ref('uplift', 'int_uplift__rank_marks')
         format: csv
         rows: |
-          outcome_id,arm_id,learner_id,step,nt,nc,yt,yc,qini_area,gain_area
-          0,1,0,1,1,0,1,0,9,9
-          0,1,0,2,1,0,1,0,0.5,0.5
-          0,1,0,2,0,1,0,0,1,1.5
-          0,1,0,2,1,0,0,0,1,1.75
-          0,1,0,2,0,1,0,1,0.5,0.75
+          outcome_id,arm_id,learner_id,step,nt,nc,yt,yc,qini_area,gain_area,qini_sum,gain_sum
+          0,1,0,1,1,0,1,0,9,9,9,9
+          0,1,0,2,1,0,1,0,0.5,0.5,0,0
+          0,1,0,2,0,1,0,0,1,1.5,1.5,2.5
+          0,1,0,2,1,0,0,0,1,1.75,1,1.5
+          0,1,0,2,0,1,0,1,0.5,0.75,0,0
     expect:
       rows:
-        - {qini_sklift: 1, auuc_sklift: 1}
+        - {qini_sklift: 1, auuc_sklift: 1, qini_causalml: null, auuc_causalml: null}
 
   - name: decile_metrics_follow_the_goal
     model: int_uplift__decile_metrics
